@@ -1,0 +1,140 @@
+//! `lru` beside schnellru, hashlink and the `lru` of the public registry.
+
+use std::num::NonZeroUsize;
+use std::sync::Mutex;
+
+use benches::caches::{self, Contender, SIZES, Workload};
+use benches::input::Key;
+use benches::{Goal, OURS, Suite};
+use foldhash::fast::RandomState;
+use schnellru::ByLength;
+
+const EVICTING: &str = "LruCache under eviction";
+const HITTING: &str = "LruCache, all hits";
+const TRACES: &str = "LruCache on real traces";
+const ONE_LOOKUP: &str = "LruCache::get_or_insert_with";
+const SHARED: &str = "SharedLruCache";
+
+/// Each cache spells the same three calls its own way. hashlink and lru use our hasher by default.
+macro_rules! contender {
+    ($wrapper:ident, $name:expr, $cache:ty, $new:expr, $put:ident) => {
+        struct $wrapper<K: Key>($cache);
+
+        impl<K: Key> Contender<K> for $wrapper<K> {
+            const NAME: &'static str = $name;
+
+            fn new(capacity: usize) -> Self {
+                Self($new(capacity))
+            }
+
+            #[inline]
+            fn get(&mut self, key: &K) -> Option<u64> {
+                self.0.get(key).map(|value| *value)
+            }
+
+            #[inline]
+            fn put(&mut self, key: K, value: u64) {
+                self.0.$put(key, value);
+            }
+        }
+    };
+}
+
+type LruMap<K, S> = schnellru::LruMap<K, u64, ByLength, S>;
+
+fn lru_map<K: Key, S: std::hash::BuildHasher + Default>(capacity: usize) -> LruMap<K, S> {
+    LruMap::with_hasher(ByLength::new(capacity as u32), S::default())
+}
+
+fn lru_peer<K: Key>(capacity: usize) -> lru_peer::LruCache<K, u64> {
+    lru_peer::LruCache::new(NonZeroUsize::new(capacity).expect("no workload has capacity 0"))
+}
+
+contender!(Ours, OURS, lru::LruCache<K, u64>, lru::LruCache::new, put);
+contender!(Schnellru, "schnellru", LruMap<K, RandomState>, lru_map, insert);
+contender!(SchnellruDefault, "schnellru, own hasher", LruMap<K, schnellru::RandomState>, lru_map, insert);
+contender!(Hashlink, "hashlink", hashlink::LruCache<K, u64>, hashlink::LruCache::new, insert);
+contender!(Lru, "lru", lru_peer::LruCache<K, u64>, lru_peer, put);
+
+fn time_all<K: Key>(suite: &mut Suite, case: &str, workload: &Workload<K>) {
+    workload.time::<Ours<K>>(suite, case);
+    workload.time::<Schnellru<K>>(suite, case);
+    workload.time::<SchnellruDefault<K>>(suite, case);
+    workload.time::<Hashlink<K>>(suite, case);
+    workload.time::<Lru<K>>(suite, case);
+}
+
+fn get_else_put<K: Key>(suite: &mut Suite) {
+    for capacity in SIZES {
+        for workload in Workload::<K>::evicting(capacity) {
+            time_all(suite, EVICTING, &workload);
+        }
+        for workload in Workload::<K>::hitting(capacity) {
+            workload.time_hits::<Ours<K>>(suite, HITTING);
+            workload.time_hits::<Schnellru<K>>(suite, HITTING);
+            workload.time_hits::<Hashlink<K>>(suite, HITTING);
+            workload.time_hits::<Lru<K>>(suite, HITTING);
+        }
+    }
+}
+
+fn one_lookup(suite: &mut Suite) {
+    for capacity in SIZES {
+        let [workload, ..] = Workload::<u64>::evicting(capacity);
+        let id = |contender| [ONE_LOOKUP, workload.name.as_str(), contender];
+        let mut ours = lru::LruCache::new(capacity);
+        suite.time(id(OURS), &workload.keys, |&key| *ours.get_or_insert_with(key, || 1_u64));
+        let mut peer = lru_map::<u64, RandomState>(capacity);
+        suite.time(id("schnellru"), &workload.keys, |&key| peer.get_or_insert(key, || 1).copied());
+    }
+}
+
+fn memory<K: Key>(suite: &mut Suite) {
+    for capacity in SIZES {
+        let [workload, ..] = Workload::<K>::evicting(capacity);
+        workload.weigh::<Ours<K>>(suite);
+        workload.weigh::<Schnellru<K>>(suite);
+        workload.weigh::<Hashlink<K>>(suite);
+        workload.weigh::<Lru<K>>(suite);
+    }
+}
+
+fn shared(suite: &mut Suite) {
+    let [.., workload] = Workload::<u64>::evicting(100_000);
+    for threads in [1, 2, 16] {
+        let name = format!("{}, {threads} threads", workload.name);
+        let ours = lru::SharedLruCache::new(workload.capacity);
+        suite.time_threads([SHARED, &name, OURS], threads, &workload.keys, |key| {
+            ours.get(key).is_some() || ours.put(*key, 1_u64) == lru::Put::Inserted
+        });
+        let peer = Mutex::new(lru_map::<u64, RandomState>(workload.capacity));
+        suite.time_threads([SHARED, &name, "Mutex<schnellru>"], threads, &workload.keys, |key| {
+            let hit = peer.lock().unwrap().get(key).is_some();
+            hit || peer.lock().unwrap().insert(*key, 1)
+        });
+    }
+}
+
+fn main() {
+    let mut suite = Suite::new("lru");
+    get_else_put::<u64>(&mut suite);
+    get_else_put::<String>(&mut suite);
+    for trace in caches::traces() {
+        time_all(&mut suite, TRACES, &trace);
+    }
+    one_lookup(&mut suite);
+    memory::<u64>(&mut suite);
+    memory::<String>(&mut suite);
+    shared(&mut suite);
+
+    let all = ["schnellru", "hashlink", "lru"];
+    suite.compare(EVICTING, &["schnellru"], Some(Goal { floor: 1.2, target: 2.0 }));
+    for peer in ["schnellru, own hasher", "hashlink", "lru"] {
+        suite.compare(EVICTING, &[peer], None);
+    }
+    suite.compare(HITTING, &all, Some(Goal { floor: 0.9, target: 1.2 }));
+    suite.compare(TRACES, &all, None);
+    suite.compare(ONE_LOOKUP, &["schnellru"], None);
+    suite.compare(SHARED, &["Mutex<schnellru>"], None);
+    suite.finish();
+}

@@ -1,0 +1,9 @@
+//! What the benchmarks share: inputs, and a suite that turns criterion's timings into ratios.
+
+pub mod caches;
+pub mod input;
+mod report;
+mod suite;
+
+pub use report::Goal;
+pub use suite::{OURS, Suite};

@@ -1,0 +1,96 @@
+//! A suite's results, as a table and as JSON.
+
+use std::fmt;
+
+use serde::Serialize;
+
+/// The ratio that a row must reach, and the one that it is tuned toward.
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct Goal {
+    pub floor: f64,
+    pub target: f64,
+}
+
+/// One contender on one workload.
+#[derive(Debug, Serialize)]
+pub struct Timing {
+    pub case: String,
+    pub workload: String,
+    pub contender: String,
+    pub nanos_a_call: f64,
+}
+
+/// A peer's time over ours, so above 1 we are faster.
+#[derive(Debug, Serialize)]
+pub struct Row {
+    pub case: String,
+    pub peer: String,
+    /// The geometric mean over the workloads.
+    pub ratio: f64,
+    pub worst_ratio: f64,
+    pub worst_workload: String,
+    pub goal: Option<Goal>,
+}
+
+/// Something measured that is not a mean time, such as bytes an entry.
+#[derive(Debug, Serialize)]
+pub struct Figure {
+    pub name: String,
+    pub values: Vec<(String, f64)>,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Report {
+    pub seed: u64,
+    pub rows: Vec<Row>,
+    pub figures: Vec<Figure>,
+    pub timings: Vec<Timing>,
+}
+
+impl Row {
+    fn verdict(&self) -> String {
+        match self.goal {
+            None => String::new(),
+            Some(Goal { target, .. }) if self.ratio >= target => format!("target {target}x met"),
+            Some(Goal { floor, target }) if self.ratio >= floor => {
+                format!("floor {floor}x met, target {target}x missed")
+            }
+            Some(Goal { floor, .. }) => format!("UNDER THE FLOOR of {floor}x"),
+        }
+    }
+}
+
+/// Markdown, so that it reads in a terminal and pastes into the docs.
+impl fmt::Display for Report {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let header = ["case", "against", "ratio", "worst workload", "goal"].map(String::from);
+        let rows = self.rows.iter().map(|row| {
+            let worst = format!("{:.2}x {}", row.worst_ratio, row.worst_workload);
+            [row.case.clone(), row.peer.clone(), format!("{:.2}x", row.ratio), worst, row.verdict()]
+        });
+        write_table(out, header, rows.collect())?;
+        writeln!(out)?;
+        let figures = self.figures.iter().map(|figure| {
+            let values = figure.values.iter().map(|(name, value)| format!("{name} {value:.2}"));
+            [figure.name.clone(), values.collect::<Vec<_>>().join(", ")]
+        });
+        write_table(out, ["figure", "measured"].map(String::from), figures.collect())
+    }
+}
+
+fn write_table<const N: usize>(
+    out: &mut fmt::Formatter<'_>,
+    header: [String; N],
+    rows: Vec<[String; N]>,
+) -> fmt::Result {
+    let widths: [usize; N] = std::array::from_fn(|column| {
+        rows.iter().map(|row| row[column].len()).fold(header[column].len(), usize::max)
+    });
+    for row in [header, widths.map(|width| "-".repeat(width))].iter().chain(&rows) {
+        for (cell, width) in row.iter().zip(widths) {
+            write!(out, "| {cell:width$} ")?;
+        }
+        writeln!(out, "|")?;
+    }
+    Ok(())
+}

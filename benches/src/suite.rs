@@ -1,0 +1,181 @@
+//! Times contenders in turn with criterion, and compares them.
+
+use std::fs;
+use std::hint::black_box;
+use std::path::{Path, PathBuf};
+use std::sync::Barrier;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use criterion::{Bencher, Criterion, SamplingMode, Throughput};
+
+use crate::input;
+use crate::report::{Figure, Goal, Report, Row, Timing};
+
+/// The contender that every ratio is about.
+pub const OURS: &str = "ours";
+
+/// One benchmark program's timings and comparisons.
+pub struct Suite {
+    name: &'static str,
+    criterion: Criterion,
+    folder: PathBuf,
+    only: String,
+    report: Report,
+}
+
+impl Suite {
+    pub fn new(name: &'static str) -> Self {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("target/reports").join(name);
+        // Criterion would compare with an earlier run, and only ratios within one run count.
+        if folder.exists() {
+            fs::remove_dir_all(&folder).expect("the last run's results can be removed");
+        }
+        fs::create_dir_all(&folder).expect("the results folder can be made");
+        let criterion = Criterion::default()
+            .output_directory(&folder)
+            .warm_up_time(Duration::from_millis(100))
+            .measurement_time(Duration::from_millis(300))
+            .sample_size(15)
+            .nresamples(2_000);
+        let only = std::env::var("GROUNDWORK_BENCH_ONLY").unwrap_or_default();
+        let report = Report { seed: input::seed(), ..Report::default() };
+        Self { name, criterion, folder, only, report }
+    }
+
+    /// Whether `--only` lets this workload run. Ask before building a large input.
+    pub fn wants(&self, case: &str, workload: &str) -> bool {
+        format!("{case}, {workload}").contains(&self.only)
+    }
+
+    /// Times `call` on each of `inputs` in turn, round and round, after one untimed round.
+    pub fn time<I, T>(&mut self, id: [&str; 3], inputs: &[I], mut call: impl FnMut(&I) -> T) {
+        let mut run = |batch: &[I]| batch.iter().for_each(|input| drop(black_box(call(input))));
+        run(inputs);
+        let batch = inputs.len().min(1 << 12);
+        let mut batches = inputs.chunks_exact(batch).cycle();
+        self.record(id, batch, |bencher| bencher.iter(|| batches.next().map(&mut run)));
+    }
+
+    /// Times `threads` threads that each make `call` from their own point in `inputs`.
+    /// The result is wall time over all the calls made.
+    pub fn time_threads<I: Sync, T>(
+        &mut self,
+        id: [&str; 3],
+        threads: usize,
+        inputs: &[I],
+        call: impl Fn(&I) -> T + Sync,
+    ) {
+        let run = |batch: &[I]| batch.iter().for_each(|input| drop(black_box(call(input))));
+        run(inputs);
+        let batch = inputs.len().min(1 << 12);
+        let batches = inputs.chunks_exact(batch);
+        let mut done = 0;
+        self.record(id, batch * threads, |bencher| {
+            bencher.iter_custom(|rounds| {
+                let first = done;
+                done += rounds as usize;
+                wall_time(threads, |thread| {
+                    let start = (first + thread * batches.len() / threads) % batches.len();
+                    batches.clone().cycle().skip(start).take(rounds as usize).for_each(run);
+                })
+            });
+        });
+    }
+
+    /// Runs one criterion benchmark, in which an iteration makes `calls` calls.
+    pub fn record(
+        &mut self,
+        [case, workload, contender]: [&str; 3],
+        calls: usize,
+        routine: impl FnMut(&mut Bencher<'_>),
+    ) {
+        if !self.wants(case, workload) {
+            return;
+        }
+        // Numbered, because criterion rewrites and shortens names on their way to a folder.
+        let number = self.report.timings.len().to_string();
+        println!("{case}, {workload}: {contender}");
+        let mut group = self.criterion.benchmark_group(self.name);
+        group.sampling_mode(SamplingMode::Flat).throughput(Throughput::Elements(calls as u64));
+        group.bench_function(&number, routine);
+        group.finish();
+        let estimates = self.folder.join(self.name).join(number).join("new/estimates.json");
+        self.report.timings.push(Timing {
+            case: case.into(),
+            workload: workload.into(),
+            contender: contender.into(),
+            nanos_a_call: median_nanos(&estimates) / calls as f64,
+        });
+    }
+
+    /// Adds a row: ours against whichever of `peers` is fastest on each workload of `case`.
+    pub fn compare(&mut self, case: &str, peers: &[&str], goal: Option<Goal>) {
+        let timings = || self.report.timings.iter().filter(|timing| timing.case == case);
+        let ratio_of = |ours: &Timing| {
+            let rivals = timings().filter(|timing| {
+                timing.workload == ours.workload && peers.contains(&timing.contender.as_str())
+            });
+            let fastest = rivals.map(|timing| timing.nanos_a_call).reduce(f64::min)?;
+            Some((fastest / ours.nanos_a_call, ours.workload.clone()))
+        };
+        let ratios: Vec<_> =
+            timings().filter(|t| t.contender == OURS).filter_map(ratio_of).collect();
+        let Some((worst_ratio, worst_workload)) =
+            ratios.iter().min_by(|a, b| a.0.total_cmp(&b.0)).cloned()
+        else {
+            return;
+        };
+        let mean_log =
+            ratios.iter().map(|(ratio, _)| ratio.ln()).sum::<f64>() / ratios.len() as f64;
+        let peer = match peers {
+            [only] => only.to_string(),
+            _ => format!("fastest of {}", peers.join(", ")),
+        };
+        let (case, ratio) = (case.into(), mean_log.exp());
+        self.report.rows.push(Row { case, peer, ratio, worst_ratio, worst_workload, goal });
+    }
+
+    /// Adds `contender`'s value to the figure called `name`.
+    pub fn figure(&mut self, name: &str, contender: &str, value: f64) {
+        let figures = &mut self.report.figures;
+        match figures.iter_mut().find(|figure| figure.name == name) {
+            Some(figure) => figure.values.push((contender.into(), value)),
+            None => {
+                figures.push(Figure { name: name.into(), values: vec![(contender.into(), value)] })
+            }
+        }
+    }
+
+    /// Writes the table and the JSON for `cargo xtask bench` to collect.
+    pub fn finish(self) {
+        let json = serde_json::to_string(&self.report).expect("a report is plain data");
+        fs::write(self.folder.join("report.json"), json).expect("the report can be written");
+        fs::write(self.folder.join("report.md"), self.report.to_string())
+            .expect("the table can be written");
+    }
+}
+
+/// From the first thread's start to the last one's end, which leaves out the cost of spawning.
+fn wall_time(threads: usize, work: impl Fn(usize) + Sync) -> Duration {
+    let barrier = Barrier::new(threads);
+    let timed = |thread| {
+        barrier.wait();
+        let start = Instant::now();
+        work(thread);
+        (start, Instant::now())
+    };
+    thread::scope(|scope| {
+        let handles: Vec<_> =
+            (0..threads).map(|thread| scope.spawn(move || timed(thread))).collect();
+        let spans = handles.into_iter().map(|handle| handle.join().expect("no contender panics"));
+        let whole = spans.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+        whole.map_or(Duration::ZERO, |(start, end)| end - start)
+    })
+}
+
+fn median_nanos(estimates: &Path) -> f64 {
+    let text = fs::read_to_string(estimates).expect("criterion wrote its estimates");
+    let json: serde_json::Value = serde_json::from_str(&text).expect("the estimates are JSON");
+    json["median"]["point_estimate"].as_f64().expect("the estimates have a median")
+}

@@ -1,0 +1,111 @@
+//! The keys and values, by slot.
+//!
+//! Nearly half of the slots are empty, which is what keeps the index fast. A small entry lies in
+//! the array, so a hit follows no pointer. A large one is boxed, so that empty slots stay cheap.
+//! The choice is a constant, and the other path compiles to nothing.
+
+use std::mem;
+
+use prefetch_index::prefetch_index;
+
+use crate::index::{Slot, StoredHash};
+
+#[derive(Debug, Clone)]
+pub(crate) struct Entry<K, V> {
+    pub(crate) hash: StoredHash,
+    pub(crate) key: K,
+    pub(crate) value: V,
+}
+
+type Slots<T> = Box<[Option<T>]>;
+
+/// One of the two arrays is always empty.
+#[derive(Debug, Clone)]
+pub(crate) struct Entries<K, V> {
+    pub(crate) inline: Slots<Entry<K, V>>,
+    pub(crate) boxed: Slots<Box<Entry<K, V>>>,
+}
+
+const TAKEN: &str = "the slot holds an entry";
+
+impl<K, V> Entries<K, V> {
+    const BOXED: bool = size_of::<(K, V)>() > 32;
+
+    /// Entries for each group of 15 slots, when full. The larger a slot, the fewer may go to waste.
+    pub(crate) const LOAD: usize = if size_of::<(K, V)>() <= 16 || Self::BOXED { 8 } else { 9 };
+
+    pub(crate) fn new(slots: usize) -> Self {
+        let (inline, boxed) = if Self::BOXED { (0, slots) } else { (slots, 0) };
+        Self {
+            inline: (0..inline).map(|_| None).collect(),
+            boxed: (0..boxed).map(|_| None).collect(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, slot: Slot) -> &Entry<K, V> {
+        if Self::BOXED {
+            self.boxed[slot.position()].as_ref().expect(TAKEN)
+        } else {
+            self.inline[slot.position()].as_ref().expect(TAKEN)
+        }
+    }
+
+    #[inline]
+    pub(crate) fn get_mut(&mut self, slot: Slot) -> &mut Entry<K, V> {
+        if Self::BOXED {
+            self.boxed[slot.position()].as_mut().expect(TAKEN)
+        } else {
+            self.inline[slot.position()].as_mut().expect(TAKEN)
+        }
+    }
+
+    #[inline]
+    pub(crate) fn prefetch(&self, slot: Slot) {
+        if Self::BOXED {
+            prefetch_index(&self.boxed, slot.position());
+        } else {
+            prefetch_index(&self.inline, slot.position());
+        }
+    }
+
+    /// Fills an empty slot.
+    #[inline]
+    pub(crate) fn fill(&mut self, slot: Slot, entry: Entry<K, V>) {
+        // Dropping the old `None` would read the slot first, and wait for it if it is not cached.
+        if Self::BOXED {
+            mem::forget(self.boxed[slot.position()].replace(Box::new(entry)));
+        } else {
+            mem::forget(self.inline[slot.position()].replace(entry));
+        }
+    }
+
+    #[inline]
+    pub(crate) fn take(&mut self, slot: Slot) -> Entry<K, V> {
+        if Self::BOXED {
+            *self.boxed[slot.position()].take().expect(TAKEN)
+        } else {
+            self.inline[slot.position()].take().expect(TAKEN)
+        }
+    }
+
+    /// [`take`](Self::take) from `old` and [`fill`](Self::fill) `new`, reusing the box.
+    #[inline]
+    pub(crate) fn exchange(&mut self, old: Slot, new: Slot, entry: Entry<K, V>) -> Entry<K, V> {
+        if Self::BOXED {
+            self.boxed.swap(old.position(), new.position());
+            return mem::replace(self.get_mut(new), entry);
+        }
+        self.fill(new, entry);
+        self.take(old)
+    }
+
+    /// Moves an entry over from another array, box and all.
+    pub(crate) fn adopt(&mut self, slot: Slot, other: &mut Self, from: Slot) {
+        if Self::BOXED {
+            self.boxed[slot.position()] = other.boxed[from.position()].take();
+        } else {
+            self.inline[slot.position()] = other.inline[from.position()].take();
+        }
+    }
+}

@@ -1,0 +1,223 @@
+//! The hash index: which slot a key is in, or should go to.
+//!
+//! A cache under pressure misses, evicts and inserts on most calls, so the index makes all three
+//! cheap. Slots come in groups of 15, with a one-byte tag for each, and one SIMD comparison reads a
+//! whole group. A miss is thus decided without touching any entry. A full group spills into the
+//! next and counts what it spilled, so removal leaves no tombstones, and at a steady size the index
+//! is never rebuilt.
+
+use std::num::NonZeroU32;
+
+use wide::u8x16;
+
+/// Slots in a group.
+const LANES: usize = 15;
+/// The tag of a slot with no entry.
+const FREE: u8 = 0;
+
+/// An entry's position in the array. It holds until the slab grows or shrinks.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Slot(u32);
+
+impl Slot {
+    /// The list's sentinel comes first, and belongs to no group.
+    pub(crate) const SENTINEL: Self = Self(0);
+
+    #[inline]
+    fn new(group: usize, lane: usize) -> Self {
+        Self((1 + group * LANES + lane) as u32)
+    }
+
+    #[inline]
+    fn group_and_lane(self) -> (usize, usize) {
+        let past_sentinel = self.0 - 1;
+        ((past_sentinel / LANES as u32) as usize, (past_sentinel % LANES as u32) as usize)
+    }
+
+    #[inline]
+    pub(crate) fn position(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// As much of a hash as the index uses.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct ShortHash(u32);
+
+/// An entry's own copy, so that no stored key is hashed again. Zero is kept as one, which has the
+/// same group and tag, so that an `Option` of an entry takes no more room than the entry.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct StoredHash(NonZeroU32);
+
+impl StoredHash {
+    #[inline]
+    pub(crate) fn get(self) -> ShortHash {
+        ShortHash(self.0.get())
+    }
+}
+
+impl ShortHash {
+    /// The high bits choose the group. A weak hasher varies most in its low ones, hence the swap.
+    #[inline]
+    pub(crate) fn new(hash: u64) -> Self {
+        Self((hash as u32).swap_bytes())
+    }
+
+    #[inline]
+    pub(crate) fn stored(self) -> StoredHash {
+        StoredHash(NonZeroU32::new(self.0).unwrap_or(NonZeroU32::MIN))
+    }
+
+    /// The hash's tag, in every lane.
+    #[inline]
+    fn tags(self) -> &'static Group {
+        &TAGS[usize::from(self.0 as u8)]
+    }
+}
+
+/// One load both steers clear of [`FREE`] and fills the lanes, which takes seven instructions.
+const TAGS: &[Group; 256] = &{
+    let mut tags = [Group([FREE + 1; LANES + 1]); 256];
+    let mut byte = 1;
+    while byte < tags.len() {
+        tags[byte] = Group([byte as u8; LANES + 1]);
+        byte += 1;
+    }
+    tags
+};
+
+/// Fifteen tags, and then how many entries passed this group by because it was full.
+#[derive(Debug, Clone, Copy)]
+#[repr(align(16))]
+struct Group([u8; LANES + 1]);
+
+impl Group {
+    const EMPTY: Self = Self([FREE; LANES + 1]);
+
+    /// A bit for each lane in which the two groups have the same tag.
+    #[inline]
+    fn matching(&self, other: &Self) -> u32 {
+        u8x16::from(self.0).simd_eq(u8x16::from(other.0)).to_bitmask() & ((1 << LANES) - 1)
+    }
+
+    #[inline]
+    fn spilled(&self) -> u8 {
+        self.0[LANES]
+    }
+
+    /// A count that reaches its maximum has lost track, so it stays there.
+    fn count_spill(&mut self, change: i8) {
+        if self.spilled() < u8::MAX {
+            self.0[LANES] = self.spilled().wrapping_add_signed(change);
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Index {
+    groups: Box<[Group]>,
+}
+
+impl Index {
+    pub(crate) fn new(groups: usize) -> Self {
+        Self { groups: vec![Group::EMPTY; groups].into() }
+    }
+
+    #[inline]
+    pub(crate) fn groups(&self) -> usize {
+        self.groups.len()
+    }
+
+    /// How long the array must be, with the sentinel.
+    pub(crate) fn slots(&self) -> usize {
+        1 + self.groups() * LANES
+    }
+
+    /// Nearly every lookup ends at the first matching tag of its own group, or finds none there.
+    #[inline]
+    pub(crate) fn find(&self, hash: ShortHash, is_match: impl Fn(Slot) -> bool) -> Option<Slot> {
+        let at = self.home(hash);
+        let group = self.groups.get(at)?;
+        let lanes = group.matching(hash.tags());
+        if lanes != 0 {
+            let slot = Slot::new(at, lanes.trailing_zeros() as usize);
+            if is_match(slot) {
+                return Some(slot);
+            }
+        } else if group.spilled() == 0 {
+            return None;
+        }
+        std::hint::cold_path();
+        self.search(hash, is_match)
+    }
+
+    #[inline]
+    fn search(&self, hash: ShortHash, is_match: impl Fn(Slot) -> bool) -> Option<Slot> {
+        let mut at = self.home(hash);
+        loop {
+            let group = &self.groups[at];
+            let mut lanes = group.matching(hash.tags());
+            while lanes != 0 {
+                let slot = Slot::new(at, lanes.trailing_zeros() as usize);
+                if is_match(slot) {
+                    return Some(slot);
+                }
+                lanes &= lanes - 1;
+            }
+            if group.spilled() == 0 {
+                return None;
+            }
+            at = self.after(at);
+            if at == self.home(hash) {
+                return None;
+            }
+        }
+    }
+
+    /// Takes a free slot for `hash`. The caller never lets them run out.
+    #[inline]
+    pub(crate) fn claim(&mut self, hash: ShortHash) -> Slot {
+        let mut at = self.home(hash);
+        loop {
+            let group = &mut self.groups[at];
+            let free = group.matching(&Group::EMPTY);
+            if free != 0 {
+                let lane = free.trailing_zeros() as usize;
+                group.0[lane] = hash.tags().0[0];
+                return Slot::new(at, lane);
+            }
+            group.count_spill(1);
+            at = self.after(at);
+        }
+    }
+
+    /// Undoes the [`claim`](Self::claim) that gave `slot`.
+    #[inline]
+    pub(crate) fn release(&mut self, hash: ShortHash, slot: Slot) {
+        let (group, lane) = slot.group_and_lane();
+        self.groups[group].0[lane] = FREE;
+        let mut at = self.home(hash);
+        while at != group {
+            self.groups[at].count_spill(-1);
+            at = self.after(at);
+        }
+    }
+
+    /// The slots that are taken, in array order.
+    pub(crate) fn taken(&self) -> impl Iterator<Item = Slot> {
+        self.groups.iter().enumerate().flat_map(|(at, group)| {
+            (0..LANES).filter(|&lane| group.0[lane] != FREE).map(move |lane| Slot::new(at, lane))
+        })
+    }
+
+    /// Scales the hash onto the groups, whose number need not be a power of two.
+    #[inline]
+    fn home(&self, hash: ShortHash) -> usize {
+        ((u64::from(hash.0) * self.groups() as u64) >> 32) as usize
+    }
+
+    #[inline]
+    fn after(&self, group: usize) -> usize {
+        if group + 1 == self.groups() { 0 } else { group + 1 }
+    }
+}

@@ -1,0 +1,125 @@
+//! Iterators over a slab.
+
+use std::iter::FusedIterator;
+use std::slice;
+
+use crate::entries::{Entries, Entry};
+use crate::ring::Links;
+use crate::{LinkedSlab, Slot};
+
+impl<K, V> LinkedSlab<K, V> {
+    /// The entries from front to back.
+    pub fn iter(&self) -> Iter<'_, K, V> {
+        let ends =
+            if self.is_empty() { Links::ALONE } else { self.ring[Slot::SENTINEL.position()] };
+        Iter { slab: self, ends, left: self.len() }
+    }
+
+    /// The entries in array order, which safe Rust can lend mutably all at once.
+    pub fn iter_mut(&mut self) -> IterMut<'_, K, V> {
+        let left = self.len();
+        let Entries { inline, boxed } = &mut self.entries;
+        IterMut { inline: inline.iter_mut(), boxed: boxed.iter_mut(), left }
+    }
+}
+
+/// Borrows the entries in list order.
+#[derive(Debug)]
+pub struct Iter<'a, K, V> {
+    slab: &'a LinkedSlab<K, V>,
+    ends: Links,
+    left: usize,
+}
+
+impl<K, V> Clone for Iter<'_, K, V> {
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
+impl<'a, K, V> Iterator for Iter<'a, K, V> {
+    type Item = (&'a K, &'a V);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.left = self.left.checked_sub(1)?;
+        let entry = self.slab.entries.get(self.ends.next);
+        self.ends.next = self.slab.ring[self.ends.next.position()].next;
+        Some((&entry.key, &entry.value))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.left, Some(self.left))
+    }
+}
+
+impl<K, V> DoubleEndedIterator for Iter<'_, K, V> {
+    fn next_back(&mut self) -> Option<Self::Item> {
+        self.left = self.left.checked_sub(1)?;
+        let entry = self.slab.entries.get(self.ends.prev);
+        self.ends.prev = self.slab.ring[self.ends.prev.position()].prev;
+        Some((&entry.key, &entry.value))
+    }
+}
+
+impl<K, V> ExactSizeIterator for Iter<'_, K, V> {}
+impl<K, V> FusedIterator for Iter<'_, K, V> {}
+
+/// Borrows the entries in no particular order, with values that can be changed.
+#[derive(Debug)]
+pub struct IterMut<'a, K, V> {
+    inline: slice::IterMut<'a, Option<Entry<K, V>>>,
+    boxed: slice::IterMut<'a, Option<Box<Entry<K, V>>>>,
+    left: usize,
+}
+
+impl<'a, K, V> Iterator for IterMut<'a, K, V> {
+    type Item = (&'a K, &'a mut V);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.left = self.left.checked_sub(1)?;
+        let inline = self.inline.find_map(Option::as_mut);
+        let entry = inline.or_else(|| self.boxed.find_map(Option::as_deref_mut))?;
+        Some((&entry.key, &mut entry.value))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.left, Some(self.left))
+    }
+}
+
+impl<K, V> ExactSizeIterator for IterMut<'_, K, V> {}
+impl<K, V> FusedIterator for IterMut<'_, K, V> {}
+
+/// Hands over the entries in list order.
+#[derive(Debug, Clone)]
+pub struct IntoIter<K, V>(LinkedSlab<K, V>);
+
+impl<K, V> IntoIterator for LinkedSlab<K, V> {
+    type Item = (K, V);
+    type IntoIter = IntoIter<K, V>;
+
+    fn into_iter(self) -> IntoIter<K, V> {
+        IntoIter(self)
+    }
+}
+
+impl<K, V> Iterator for IntoIter<K, V> {
+    type Item = (K, V);
+
+    fn next(&mut self) -> Option<(K, V)> {
+        self.0.front().map(|slot| self.0.remove(slot))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.0.len(), Some(self.0.len()))
+    }
+}
+
+impl<K, V> DoubleEndedIterator for IntoIter<K, V> {
+    fn next_back(&mut self) -> Option<(K, V)> {
+        self.0.back().map(|slot| self.0.remove(slot))
+    }
+}
+
+impl<K, V> ExactSizeIterator for IntoIter<K, V> {}
+impl<K, V> FusedIterator for IntoIter<K, V> {}

@@ -1,0 +1,29 @@
+//! Entries in one array, linked in an order of the caller's choosing and found by hash.
+//!
+//! This is the storage under the caches. It knows no eviction policy and no hasher.
+//!
+//! ```
+//! use linked_slab::LinkedSlab;
+//!
+//! let mut slab = LinkedSlab::new();
+//! slab.push_front(1, "a", 10, 100); // the hash, the key, the value and the size to grow toward
+//! slab.push_front(2, "b", 20, 100);
+//!
+//! let a = slab.find(1, "a").unwrap();
+//! slab.move_to_front(a);
+//! assert_eq!(slab.iter().collect::<Vec<_>>(), [(&"a", &10), (&"b", &20)]);
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod entries;
+mod index;
+mod iter;
+mod put;
+mod ring;
+mod slab;
+
+pub use index::Slot;
+pub use iter::{IntoIter, Iter, IterMut};
+pub use put::Put;
+pub use slab::{LinkedSlab, MAX_LEN};

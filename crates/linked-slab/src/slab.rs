@@ -1,0 +1,209 @@
+//! The index, the entries and the list, kept in step.
+
+use std::borrow::Borrow;
+use std::mem;
+
+use prefetch_index::prefetch_index;
+
+use crate::entries::{Entries, Entry};
+use crate::index::{Index, ShortHash, Slot};
+use crate::ring::{self, Links};
+
+/// The most entries that a slab holds, so that every slot's number fits in 32 bits.
+pub const MAX_LEN: usize = 1 << 31;
+
+/// Key-value entries in a list, each found in O(1) by its hash.
+///
+/// A method that takes a [`Slot`] needs one that holds an entry. The caller's code (`Eq`, `Drop`,
+/// a predicate) runs only while the slab is whole, so a panic in it damages nothing.
+#[derive(Debug, Clone)]
+pub struct LinkedSlab<K, V> {
+    index: Index,
+    pub(crate) entries: Entries<K, V>,
+    pub(crate) ring: Box<[Links]>,
+    len: usize,
+}
+
+impl<K, V> Default for LinkedSlab<K, V> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<K, V> LinkedSlab<K, V> {
+    /// An empty slab, which has allocated nothing.
+    pub fn new() -> Self {
+        Self { index: Index::default(), entries: Entries::new(0), ring: Box::default(), len: 0 }
+    }
+
+    /// The number of entries.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are no entries.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The slot of `key`, which was stored with this `hash`.
+    #[inline]
+    pub fn find<Q: Eq + ?Sized>(&self, hash: u64, key: &Q) -> Option<Slot>
+    where
+        K: Borrow<Q>,
+    {
+        self.index.find(ShortHash::new(hash), |slot| self.entries.get(slot).key.borrow() == key)
+    }
+
+    /// The value in `slot`.
+    #[inline]
+    pub fn value(&self, slot: Slot) -> &V {
+        &self.entries.get(slot).value
+    }
+
+    /// The value in `slot`, to change.
+    #[inline]
+    pub fn value_mut(&mut self, slot: Slot) -> &mut V {
+        &mut self.entries.get_mut(slot).value
+    }
+
+    /// The first entry of the list.
+    #[inline]
+    pub fn front(&self) -> Option<Slot> {
+        (!self.is_empty()).then(|| self.ring[Slot::SENTINEL.position()].next)
+    }
+
+    /// The last entry of the list.
+    #[inline]
+    pub fn back(&self) -> Option<Slot> {
+        (!self.is_empty()).then(|| self.ring[Slot::SENTINEL.position()].prev)
+    }
+
+    /// Adds an entry at the front, growing if need be. The caller knows that the key is absent.
+    /// `limit` is the size at which it means to stop, so that the last doubling does not overshoot.
+    ///
+    /// # Panics
+    /// If the slab already has [`MAX_LEN`] entries.
+    // A full cache never comes here, and inlined it would crowd the registers of those paths.
+    #[inline(never)]
+    pub fn push_front(&mut self, hash: u64, key: K, value: V, limit: usize) -> Slot {
+        self.reserve_toward(limit);
+        let hash = ShortHash::new(hash);
+        let slot = self.index.claim(hash);
+        self.entries.fill(slot, Entry { hash: hash.stored(), key, value });
+        ring::link_after(&mut self.ring, slot, Slot::SENTINEL);
+        self.len += 1;
+        slot
+    }
+
+    /// Takes out the last entry and adds another at the front, without allocating.
+    ///
+    /// # Panics
+    /// If the slab is empty.
+    #[inline]
+    pub fn replace_back(&mut self, hash: u64, key: K, value: V) -> (K, V) {
+        assert!(!self.is_empty(), "there is no entry to replace");
+        // Claimed first, so that the new slot need not wait for the old entry to be read.
+        let hash = ShortHash::new(hash);
+        let (slot, ring) = (self.index.claim(hash), &mut *self.ring);
+        ring::link_after(ring, slot, Slot::SENTINEL);
+        let (old, next_victim) = ring::unlink_back(ring);
+        // In a large cache, the next eviction would otherwise wait for its victim to be fetched.
+        prefetch_index(ring, next_victim.position());
+        self.entries.prefetch(next_victim);
+        let removed = self.entries.exchange(old, slot, Entry { hash: hash.stored(), key, value });
+        self.index.release(removed.hash.get(), old);
+        (removed.key, removed.value)
+    }
+
+    /// Moves an entry to the front of the list, and lends its value.
+    #[inline]
+    pub fn move_to_front(&mut self, slot: Slot) -> &mut V {
+        let entry = self.entries.get_mut(slot);
+        ring::move_to_front(&mut self.ring, slot);
+        &mut entry.value
+    }
+
+    /// Takes an entry out.
+    #[inline]
+    pub fn remove(&mut self, slot: Slot) -> (K, V) {
+        let removed = self.entries.take(slot);
+        ring::unlink(&mut self.ring, slot);
+        self.index.release(removed.hash.get(), slot);
+        self.len -= 1;
+        (removed.key, removed.value)
+    }
+
+    /// Keeps the entries for which `keep` is true, asking from front to back.
+    pub fn retain(&mut self, mut keep: impl FnMut(&K, &mut V) -> bool) {
+        let mut slot = self.front().unwrap_or(Slot::SENTINEL);
+        while slot != Slot::SENTINEL {
+            let next = self.ring[slot.position()].next;
+            let entry = self.entries.get_mut(slot);
+            if !keep(&entry.key, &mut entry.value) {
+                self.remove(slot);
+            }
+            slot = next;
+        }
+    }
+
+    /// Gives memory back if over half of it is unused.
+    pub fn shrink(&mut self) {
+        if self.len < self.room() / 2 {
+            self.rebuild(self.len);
+        }
+    }
+
+    /// Checks that the entries, the list in both directions and the index agree.
+    ///
+    /// # Panics
+    /// If they do not. This walks everything, and is meant for tests.
+    pub fn validate(&self) {
+        assert_eq!(self.index.taken().count(), self.len, "entries in the index");
+        let mut slot = Slot::SENTINEL;
+        for _ in 0..self.len {
+            let next = self.ring[slot.position()].next;
+            assert_eq!(self.ring[next.position()].prev, slot, "the link back from {next:?}");
+            let hash = self.entries.get(next).hash.get();
+            assert_eq!(self.index.find(hash, |found| found == next), Some(next));
+            slot = next;
+        }
+        assert_eq!(self.back().unwrap_or(Slot::SENTINEL), slot, "the ring closes");
+    }
+
+    #[inline]
+    fn room(&self) -> usize {
+        MAX_LEN.min(self.index.groups() * Entries::<K, V>::LOAD)
+    }
+
+    fn reserve_toward(&mut self, limit: usize) {
+        let len = self.len;
+        if len == self.room() {
+            assert!(len < MAX_LEN, "a slab holds at most {MAX_LEN} entries");
+            // Never under an eighth, or a limit that creeps upward would rebuild at every step.
+            let more = limit.saturating_sub(len).min(len + len / 8).max(len / 8 + 1);
+            self.rebuild(MAX_LEN.min(len + more));
+        }
+    }
+
+    /// Goes in array order, which reads and writes memory in sequence, and then mends the links.
+    #[cold]
+    fn rebuild(&mut self, room: usize) {
+        let index = Index::new(room.div_ceil(Entries::<K, V>::LOAD));
+        let (entries, ring) = (Entries::new(index.slots()), vec![Links::ALONE; index.slots()]);
+        let mut old = mem::replace(self, Self { index, entries, ring: ring.into(), len: self.len });
+        let mut moved_to = vec![Slot::SENTINEL; old.index.slots()];
+        for from in old.index.taken() {
+            let to = self.index.claim(old.entries.get(from).hash.get());
+            self.entries.adopt(to, &mut old.entries, from);
+            moved_to[from.position()] = to;
+        }
+        let moved = |slot: Slot| moved_to[slot.position()];
+        for from in old.index.taken().chain(old.front().map(|_| Slot::SENTINEL)) {
+            let Links { prev, next } = old.ring[from.position()];
+            self.ring[moved(from).position()] = Links { prev: moved(prev), next: moved(next) };
+        }
+    }
+}

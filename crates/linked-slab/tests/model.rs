@@ -1,0 +1,81 @@
+//! The slab against a `Vec`, with its structure validated after every call.
+
+use std::fmt::Debug;
+
+use linked_slab::LinkedSlab;
+use proptest::prelude::*;
+
+#[derive(Debug, Clone, Copy)]
+enum Call {
+    /// Uses the keys from here, this many of them: adds those absent and moves those present.
+    Use(u16, u16),
+    ReplaceBack(u16),
+    Remove(u16),
+    KeepMultiplesOf(u16),
+    Shrink,
+}
+
+fn call() -> impl Strategy<Value = Call> {
+    prop_oneof![
+        4 => (0..200_u16, 1..30_u16).prop_map(|(first, count)| Call::Use(first, count)),
+        4 => (200..u16::MAX).prop_map(Call::ReplaceBack),
+        4 => (0..200_u16).prop_map(Call::Remove),
+        1 => (1..4_u16).prop_map(Call::KeepMultiplesOf),
+        1 => Just(Call::Shrink),
+    ]
+}
+
+/// With few distinct `hashes`, groups spill into each other and around the end of the array.
+fn compare<V: PartialEq + Debug>(hashes: u64, calls: &[Call], value: fn(u16) -> V) {
+    let hash = |key: u16| (u64::from(key) % hashes).wrapping_mul(0x9e37_79b9_7f4a_7cff);
+    let (mut slab, mut model) = (LinkedSlab::new(), Vec::new());
+    for &call in calls {
+        match call {
+            Call::Use(first, count) => (first..first + count).for_each(|key| {
+                match slab.find(hash(key), &key) {
+                    Some(slot) => assert_eq!(*slab.move_to_front(slot), value(key)),
+                    None => _ = slab.push_front(hash(key), key, value(key), 50),
+                }
+                model.retain(|&other| other != key);
+                model.insert(0, key);
+            }),
+            Call::ReplaceBack(key) if !model.is_empty() && !model.contains(&key) => {
+                let (old, _) = slab.replace_back(hash(key), key, value(key));
+                assert_eq!(Some(old), model.pop());
+                model.insert(0, key);
+            }
+            Call::ReplaceBack(_) => {}
+            Call::Remove(key) => {
+                let removed = slab.find(hash(key), &key).map(|slot| slab.remove(slot));
+                assert_eq!(removed, model.contains(&key).then(|| (key, value(key))));
+                model.retain(|&other| other != key);
+            }
+            Call::KeepMultiplesOf(step) => {
+                slab.retain(|key, _| key % step == 0);
+                model.retain(|key| key % step == 0);
+            }
+            Call::Shrink => slab.shrink(),
+        }
+        slab.validate();
+        assert!(slab.iter().map(|(key, _)| key).eq(&model));
+    }
+    assert_eq!(
+        slab.iter_mut().filter(|(key, stored)| **stored == value(**key)).count(),
+        model.len()
+    );
+    assert!(slab.into_iter().eq(model.into_iter().map(|key| (key, value(key)))));
+}
+
+fn hashes() -> impl Strategy<Value = u64> {
+    prop_oneof![1..8_u64, Just(u64::MAX)]
+}
+
+#[test]
+fn small_entries_agree_with_a_vec() {
+    spec_kit::agree(hashes(), call(), |hashes, calls| compare(hashes, calls, |key| key));
+}
+
+#[test]
+fn boxed_entries_agree_with_a_vec() {
+    spec_kit::agree(hashes(), call(), |hashes, calls| compare(hashes, calls, |key| [key; 40]));
+}

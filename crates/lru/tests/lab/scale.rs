@@ -1,0 +1,69 @@
+//! Every call is O(1), and memory follows the entries.
+
+use lru::LruCache;
+use spec_kit::{Counted, note, require, stays_flat};
+
+fn full<K: std::hash::Hash + Eq + Clone>(size: usize, key: fn(usize) -> K) -> LruCache<K, usize> {
+    let mut cache = LruCache::new(size);
+    for number in 0..size {
+        cache.put(key(number), number);
+    }
+    cache
+}
+
+/// No call searches through the keys. Looking along the order for a key is O(n): the index must
+/// lead straight to the key's place in the order.
+#[test]
+fn no_call_searches_the_keys() {
+    const SIZE: usize = 2_000;
+    type Step = fn(&mut LruCache<Counted, usize>, usize);
+    let steps: [(&str, Step); 6] = [
+        ("get", |cache, key| _ = cache.get(&Counted(key))),
+        ("peek", |cache, key| _ = cache.peek(&Counted(key))),
+        ("contains", |cache, key| _ = cache.contains(&Counted(key))),
+        ("put of a present key", |cache, key| _ = cache.put(Counted(key), 0)),
+        ("put of a new key", |cache, key| _ = cache.put(Counted(SIZE + key), 0)),
+        ("remove", |cache, key| _ = cache.remove(&Counted(key))),
+    ];
+    for (name, step) in steps {
+        spec_kit::restart();
+        note(format_args!("fill a cache of {SIZE}, then call {name} on 500 keys in the middle"));
+        let mut cache = full(SIZE, Counted);
+        let each = Counted::touches(|| (750..1_250).for_each(|key| step(&mut cache, key))) / 500;
+        require(each <= 30, "a handful of keys hashed or compared in each call", each);
+    }
+}
+
+/// The room that an entry leaves is used again, so memory does not grow with the number of calls.
+#[test]
+fn memory_does_not_grow_with_use() {
+    note("on a cache of 100, make 100,000 rounds of put, get, remove and put");
+    let mut cache = full(100, |number| number);
+    let usage = allocation_counter::measure(|| {
+        for key in 100..100_100 {
+            cache.put(key, 0);
+            cache.get(&(key - 50));
+            cache.remove(&key);
+            cache.put(key, 0);
+        }
+    });
+    let grown = usage.bytes_current;
+    require(grown < 100_000, "about the same memory as before", format!("{grown} bytes more"));
+}
+
+/// A call takes about as long in a large cache as in a small one. Shifting or scanning an array,
+/// or searching for the oldest timestamp, is O(n) even when it compares no keys.
+#[test]
+#[ignore = "reads the real clock; the lab runs it"]
+fn time_does_not_grow_with_size() {
+    let build = |size| full(size, |number| number);
+    let scattered = |size: usize, count: usize| (size / 2 + count * 7_919) % size;
+    stays_flat("get", build, |cache, size, count| _ = cache.get(&scattered(size, count)));
+    spec_kit::restart();
+    stays_flat("put that evicts", build, |cache, size, count| _ = cache.put(size + count, 0));
+    spec_kit::restart();
+    stays_flat("remove, then put", build, |cache, size, count| {
+        cache.remove(&scattered(size, count));
+        cache.put(scattered(size, count), 0);
+    });
+}

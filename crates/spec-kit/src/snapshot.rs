@@ -1,0 +1,37 @@
+//! Worked examples, kept as insta snapshots of the trail.
+
+use crate::failure::fails_quietly;
+use crate::{fail, note, restart, trail, transcript};
+
+/// Compares the trail with `snapshots/NAME.snap`, beside the spec.
+///
+/// A new example starts from an empty file of that name, which `cargo insta review` then fills.
+#[macro_export]
+macro_rules! assert_transcript {
+    ($name:literal) => {
+        $crate::explain_snapshot(include_str!(concat!("snapshots/", $name, ".snap")), |trail| {
+            insta::with_settings!({ prepend_module_to_snapshot => false, omit_expression => true }, {
+                insta::assert_snapshot!($name, trail);
+            });
+        })
+    };
+}
+
+/// insta decides. If it objects, the failure is retold as the calls up to the first wrong answer.
+pub fn explain_snapshot(snapshot: &str, assert: impl FnOnce(&str)) {
+    let got = transcript();
+    if !fails_quietly(|| assert(&got)) {
+        return;
+    }
+    let mut expected = snapshot.lines().skip(1).skip_while(|line| *line != "---").skip(1);
+    restart();
+    for line in got.lines() {
+        trail::end(trail::begin(line.into()), None);
+        match expected.next() {
+            Some(wanted) if wanted == line => {}
+            wanted => fail(wanted.unwrap_or("no more calls"), line),
+        }
+    }
+    note("the example ends here");
+    fail(expected.next().unwrap_or("a snapshot that insta can read"), "nothing more");
+}

@@ -1,0 +1,62 @@
+//! The specs that a lab expects to run, read from their source in the repository.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use syn::{Attribute, Expr, ExprLit, Item, ItemFn, Lit};
+
+use super::Stage;
+use crate::repo;
+
+#[derive(Debug, Clone)]
+pub struct Spec {
+    /// As the test program knows it, such as `basics::get_refreshes_its_key`.
+    pub name: String,
+    /// Its doc comment.
+    pub behaviour: String,
+    /// Its file and line, from the folder of the specs.
+    pub location: String,
+    /// Whether it is a scenario for the model checkers.
+    pub is_race: bool,
+}
+
+/// A stage's specs are the tests in the file of its name. `races.rs` belongs to the threads stage.
+pub fn of_stage(folder: &Path, stage: Stage) -> Result<Vec<Spec>> {
+    let mut specs = in_module(folder, &stage.to_string())?;
+    if stage == Stage::Threads {
+        specs.extend(in_module(folder, "races")?);
+    }
+    Ok(specs)
+}
+
+fn in_module(folder: &Path, module: &str) -> Result<Vec<Spec>> {
+    let path = folder.join(format!("{module}.rs"));
+    if !path.exists() {
+        let declared =
+            repo::read_text(&folder.join("main.rs"))?.contains(&format!("mod {module};"));
+        ensure!(!declared, "{} is missing. `git restore` brings it back", path.display());
+        return Ok(Vec::new());
+    }
+    let file = syn::parse_file(&repo::read_text(&path)?);
+    let file = file.with_context(|| format!("cannot parse {}", path.display()))?;
+    let spec = |function: &ItemFn| Spec {
+        name: format!("{module}::{}", function.sig.ident),
+        behaviour: function.attrs.iter().filter_map(doc_line).collect::<Vec<_>>().join(" "),
+        location: format!("{module}.rs:{}", function.sig.ident.span().start().line),
+        is_race: module == "races",
+    };
+    let specs: Vec<_> = file.items.iter().filter_map(as_test).map(spec).collect();
+    ensure!(!specs.is_empty(), "{} has no specs", path.display());
+    Ok(specs)
+}
+
+fn as_test(item: &Item) -> Option<&ItemFn> {
+    let Item::Fn(function) = item else { return None };
+    function.attrs.iter().any(|attribute| attribute.path().is_ident("test")).then_some(function)
+}
+
+fn doc_line(attribute: &Attribute) -> Option<String> {
+    let doc = attribute.meta.require_name_value().ok().filter(|meta| meta.path.is_ident("doc"))?;
+    let Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) = &doc.value else { return None };
+    Some(text.value().trim().into())
+}

@@ -1,0 +1,102 @@
+//! One try at a lab: a folder under `labs/attempts/`, and its journal.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use fs_err as fs;
+use jiff::{SignedDuration, Timestamp, ZonedDateTime};
+
+use super::journal::{Entry, Event, Journal};
+use super::{Lab, scaffold};
+use crate::grade;
+use crate::repo::{self, Repo};
+
+const FOLDER: &str = "labs/attempts";
+/// For this long after its last run, a passed attempt that is edited is graded again.
+const POLISHING: SignedDuration = SignedDuration::from_hours(12);
+
+#[derive(Debug)]
+pub struct Attempt {
+    pub name: String,
+    pub folder: PathBuf,
+    pub journal: Journal,
+}
+
+impl Attempt {
+    /// Oldest first.
+    pub fn all(repo: &Repo, lab: &Lab) -> Result<Vec<Self>> {
+        let names = repo::names_in(&repo.path(FOLDER))?.into_iter();
+        let ours = names.filter(|name| is_attempt_of(name, &lab.name));
+        let ours = ours.filter(|name| repo.path(FOLDER).join(name).is_dir());
+        let mut attempts = ours.map(|name| Self::at(repo, name)).collect::<Result<Vec<_>>>()?;
+        // Names are in local time, and go only to the minute.
+        attempts.sort_by_key(|attempt| attempt.journal.entries.first().map(|entry| entry.at));
+        Ok(attempts)
+    }
+
+    /// The attempt that the learner is working on, if there is one.
+    pub fn current(repo: &Repo, lab: &Lab) -> Result<Option<Self>> {
+        for attempt in Self::all(repo, lab)?.into_iter().rev() {
+            if attempt.is_open() || attempt.is_being_polished(lab)? {
+                return Ok(Some(attempt));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The random letters keep two machines, or two restarts in a minute, from sharing a name.
+    pub fn create(repo: &Repo, lab: &Lab) -> Result<Self> {
+        let letters: String = (0..5).map(|_| fastrand::lowercase()).collect();
+        let name =
+            format!("{}-{}-{letters}", lab.name, ZonedDateTime::now().strftime("%Y%m%d-%H%M"));
+        fs::create_dir_all(repo.path(FOLDER))?;
+        fs::create_dir(repo.path(FOLDER).join(&name))?;
+        let attempt = Self::at(repo, name)?;
+        scaffold::refresh(repo, lab, &attempt.folder)?;
+        Ok(attempt)
+    }
+
+    fn at(repo: &Repo, name: String) -> Result<Self> {
+        let folder = repo.path(FOLDER).join(&name);
+        Ok(Self { journal: Journal::read(folder.join("journal.jsonl"))?, name, folder })
+    }
+
+    pub fn has_passed(&self) -> bool {
+        self.journal.passed_source().is_some()
+    }
+
+    pub fn is_open(&self) -> bool {
+        !self.has_passed() && !self.journal.has(&Event::Replaced)
+    }
+
+    fn is_being_polished(&self, lab: &Lab) -> Result<bool> {
+        let recent = |entry: &Entry| Timestamp::now().duration_since(entry.at) < POLISHING;
+        Ok(!self.journal.has(&Event::Replaced)
+            && self.journal.entries.last().is_some_and(recent)
+            && self.journal.passed_source() != Some(&self.source(lab)?))
+    }
+
+    /// A fingerprint of the learner's code.
+    pub fn source(&self, lab: &Lab) -> Result<String> {
+        grade::fingerprint(lab, &self.folder)
+    }
+
+    pub fn record(&mut self, lab: &Lab, event: Event) -> Result<()> {
+        let files = grade::learners_files(lab, &self.folder)?;
+        let saves = files.iter().filter_map(|file| file.metadata().ok()?.modified().ok());
+        let saved = saves.max().and_then(|time| Timestamp::try_from(time).ok());
+        self.journal.add(Entry { at: Timestamp::now(), saved, event })
+    }
+
+    /// Someone may well write for the whole budget before a first run, but not for much longer.
+    pub fn minutes(&self, lab: &Lab) -> i64 {
+        self.journal.worked(SignedDuration::from_mins(i64::from(lab.minutes) * 3 / 2)).as_mins()
+    }
+}
+
+/// The date is what tells an attempt of `sliding` from one of `sliding-log`.
+fn is_attempt_of(name: &str, lab: &str) -> bool {
+    let rest = name.strip_prefix(lab).and_then(|rest| rest.strip_prefix('-'));
+    let date = rest.and_then(|rest| rest.get(..8));
+    date.is_some_and(|date| date.bytes().all(|byte| byte.is_ascii_digit()))
+}

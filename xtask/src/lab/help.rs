@@ -1,0 +1,71 @@
+//! Hints, and the reference as a diff.
+
+use anyhow::{Context, Result};
+use similar::TextDiff;
+
+use super::Lab;
+use super::attempt::Attempt;
+use super::journal::Event;
+use crate::grade::{Failure, Problem};
+use crate::repo::{self, Repo};
+use crate::ui;
+
+/// Shows the hints already given for this trouble, and one more.
+pub fn hint(lab: &Lab, attempt: &mut Attempt, failure: &Failure) -> Result<()> {
+    let (topic, hints) = match &failure.problem {
+        Problem::DoesNotCompile(error) if error.is_about_borrowing() => {
+            ("the borrow checker".into(), lab.borrow_hints.as_slice())
+        }
+        Problem::DoesNotCompile(_) => {
+            ui::say(
+                "\nrustc's message is the hint here. The lab's own come once the code compiles.",
+            );
+            return Ok(());
+        }
+        _ => {
+            let hints = lab.hints.get(&failure.stage).map(Vec::as_slice);
+            (failure.stage.to_string(), hints.unwrap_or_default())
+        }
+    };
+    let event = Event::Hint { topic: topic.clone() };
+    let seen = attempt.journal.events().filter(|other| **other == event).count();
+    for (number, hint) in (1..).zip(hints).take(seen + 1) {
+        let heading = ui::strong(format!("Hint {number} of {} for {topic}:", hints.len()));
+        ui::say(format!("\n{heading}\n{}", ui::wrap(hint)));
+    }
+    if seen < hints.len() {
+        return attempt.record(lab, event);
+    }
+    ui::say(format!("\nThat is every hint. `{} --solution` shows the reference.", lab.command()));
+    Ok(())
+}
+
+pub fn solution(repo: &Repo, lab: &Lab, attempt: &Attempt) -> Result<()> {
+    for file in &lab.files {
+        let path = attempt.folder.join(&file.path);
+        let yours = if path.exists() { repo::read_text(&path)? } else { String::new() };
+        let reference = repo::read_text(&repo.path(&file.reference)).with_context(|| {
+            format!("`git restore {}` brings the reference back", file.reference)
+        })?;
+        if yours == reference {
+            ui::say(format!("\n{} is the same as {}", file.path, file.reference));
+            continue;
+        }
+        let diff = TextDiff::from_lines(&yours, &reference);
+        let diff = diff.unified_diff().header(&repo.show(&path), &file.reference).to_string();
+        ui::say(format!("\n{}", diff.lines().map(colour).collect::<Vec<_>>().join("\n")));
+    }
+    for shipped in lab.files.iter().filter_map(|file| file.shipped.as_ref()) {
+        ui::say(ui::faint(format!("The tuned version that ships: {shipped}")));
+    }
+    Ok(())
+}
+
+fn colour(line: &str) -> String {
+    match line.chars().next() {
+        Some('+') => ui::good(line),
+        Some('-') => ui::bad(line),
+        Some('@') => ui::faint(line),
+        _ => line.into(),
+    }
+}

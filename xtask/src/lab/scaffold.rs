@@ -1,0 +1,183 @@
+//! Makes a folder into a crate that a lab's specs can run in, and keeps it so.
+//!
+//! The starter's files are the learner's: they are written only when missing. All else is made
+//! again from the repository on every run, which is what keeps a spec or a snapshot from being
+//! changed to fit the code. A file that the learner changed anyway is moved to `kept/` first.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use fs_err as fs;
+use toml::{Table, Value};
+
+use super::Lab;
+use crate::repo::{self, Repo};
+use crate::ui;
+
+/// What we last wrote, to tell an older version of a file from the learner's edit of it.
+const RECORD: &str = ".scaffold.json";
+const TEST_TOOLS: [&str; 5] = ["allocation-counter", "insta", "proptest", "rand", "spec-kit"];
+
+/// Cargo goes by file times, and would miss a file copied in with an older one.
+const BUILD_SCRIPT: &str = "\
+// Has cargo rebuild whenever the lab harness sees that the source has changed.
+fn main() {
+    println!(\"cargo::rerun-if-env-changed=GROUNDWORK_SOURCE\");
+}
+";
+
+type Files = BTreeMap<String, String>;
+
+pub fn fingerprint(contents: impl AsRef<[u8]>) -> String {
+    format!("{:016x}", xxhash_rust::xxh64::xxh64(contents.as_ref(), 0))
+}
+
+pub fn refresh(repo: &Repo, lab: &Lab, folder: &Path) -> Result<()> {
+    for (path, text) in starter(lab)? {
+        if !folder.join(&path).exists() {
+            repo::write_whole(&folder.join(path), text)?;
+        }
+    }
+    let recorded = fs::read(folder.join(RECORD)).unwrap_or_default();
+    let before: Files = serde_json::from_slice(&recorded).unwrap_or_default();
+    let wanted = generated(repo, lab, folder)?;
+    for (path, text) in &wanted {
+        restore(repo, folder, path, text, before.get(path))?;
+    }
+    let mut now: Files =
+        wanted.iter().map(|(path, text)| (path.clone(), fingerprint(text))).collect();
+
+    // Our lockfile pins the versions. Cargo then prunes the copy, so it is not compared.
+    let lock = fs::read(repo.path("Cargo.lock"))?;
+    now.insert("Cargo.lock".into(), fingerprint(&lock));
+    if now != before || !folder.join("Cargo.lock").exists() {
+        repo::write_whole(&folder.join("Cargo.lock"), lock)?;
+        repo::write_whole(&folder.join(RECORD), serde_json::to_string(&now)?)?;
+    }
+    Ok(())
+}
+
+/// The starter's files, by their paths in an attempt.
+pub fn starter(lab: &Lab) -> Result<Files> {
+    copies(&lab.folder.join("starter"), "src")
+}
+
+fn restore(
+    repo: &Repo,
+    folder: &Path,
+    path: &str,
+    text: &str,
+    ours: Option<&String>,
+) -> Result<()> {
+    let file = folder.join(path);
+    if file.exists() {
+        let found = fingerprint(fs::read(&file)?);
+        if found == fingerprint(text) {
+            return Ok(());
+        }
+        if Some(&found) != ours {
+            let kept = folder.join("kept").join(&found[..8]).join(path);
+            repo::write_whole(&kept, fs::read(&file)?)?;
+            ui::notice(format!(
+                "{path} is part of the lab, so it is back as it was. Your version is now {}",
+                repo.show(&kept)
+            ));
+        }
+    }
+    repo::write_whole(&file, text)
+}
+
+fn generated(repo: &Repo, lab: &Lab, folder: &Path) -> Result<Files> {
+    let up = repo.way_up_from(folder);
+    let mut files = copies(&repo.path(&lab.specs), &lab.specs_in_attempt())?;
+    for (path, source) in &lab.given {
+        files.extend(copies(&repo.path(source), path)?);
+    }
+    let package = folder.file_name().context("an attempt has a name")?.to_string_lossy();
+    files.insert("Cargo.toml".into(), manifest(repo, lab, &package, &up)?);
+    files.insert("build.rs".into(), BUILD_SCRIPT.into());
+    files.insert(".cargo/config.toml".into(), cargo_config(&up));
+
+    // Only the learner's own work is worth committing, and only it can conflict.
+    let ignored = files.keys().map(String::as_str).chain([RECORD, "Cargo.lock", ".gitignore"]);
+    let ignored = ignored.map(|path| format!("/{path}\n")).collect();
+    files.insert(".gitignore".into(), ignored);
+    Ok(files)
+}
+
+/// The file `source` as `path`, or the files in the folder `source` under `path`.
+fn copies(source: &Path, path: &str) -> Result<Files> {
+    let copy = |file: PathBuf| {
+        let place = format!("{path}/{}", repo::relative(&file, source));
+        Ok((place.trim_end_matches('/').into(), repo::read_text(&file)?))
+    };
+    let files = repo::files_under(source).with_context(|| {
+        format!(
+            "the lab needs {}. If it was deleted, `git restore` brings it back",
+            source.display()
+        )
+    })?;
+    files.into_iter().map(copy).collect()
+}
+
+fn manifest(repo: &Repo, lab: &Lab, package: &str, up: &str) -> Result<String> {
+    let root: Table = repo::read_toml(&repo.path("Cargo.toml"))?;
+    let section = |usual: &[&str], extra: &[String]| -> Result<String> {
+        let names = usual.iter().copied().chain(extra.iter().map(String::as_str));
+        names.map(|name| Ok(format!("{name} = {}\n", dependency(&root, name, up)?))).collect()
+    };
+    Ok(format!(
+        r#"# Made by `{command}`, which restores it on every run.
+[workspace]
+
+[package]
+name = "{package}"
+edition = "2024"
+publish = false
+
+[lib]
+name = "{library}"
+doctest = false
+
+[dependencies]
+{dependencies}
+[dev-dependencies]
+{dev_dependencies}
+# Enough to make the specs quick to run, and still quick to build.
+[profile.dev]
+opt-level = 1
+debug = false
+
+[profile.dev.package."*"]
+opt-level = 0
+"#,
+        command = lab.command(),
+        library = lab.crate_name.replace('-', "_"),
+        dependencies = section(&["checked-sync"], &lab.dependencies)?,
+        dev_dependencies = section(&TEST_TOOLS, &lab.dev_dependencies)?,
+    ))
+}
+
+/// A dependency as the workspace states it, with any path seen from the attempt.
+fn dependency(root: &Table, name: &str, up: &str) -> Result<Value> {
+    let stated = root.get("workspace").and_then(|table| table.get("dependencies")?.get(name));
+    let mut stated =
+        stated.with_context(|| format!("{name} is not a workspace dependency"))?.clone();
+    if let Some(Value::String(path)) = stated.get_mut("path") {
+        *path = format!("{up}/{path}");
+    }
+    Ok(stated)
+}
+
+/// For an editor, or a terminal, that is opened in the attempt's own folder.
+fn cargo_config(up: &str) -> String {
+    format!(
+        r#"[build]
+target-dir = "{up}/target/labs/std"
+
+[alias]
+xtask = "run --manifest-path {up}/Cargo.toml --target-dir {up}/target --package xtask --"
+"#
+    )
+}

@@ -1,0 +1,73 @@
+//! The lab harness and the project's checks. `cargo xtask help` lists the commands.
+
+#![forbid(unsafe_code)]
+
+mod bench;
+mod cargo;
+mod checkers;
+mod ci;
+mod grade;
+mod lab;
+mod repo;
+mod ui;
+mod verify;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+
+use crate::repo::Repo;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask", about = "Groundwork's labs and checks")]
+enum Command {
+    /// List the labs, or work on one
+    Lab(lab::Options),
+    /// Run every check that `cargo test --workspace` leaves out
+    Ci,
+    /// Run the thread scenarios under loom and under shuttle
+    Loom {
+        /// Only this crate
+        name: Option<String>,
+    },
+    /// Prove that each starter fails, each reference passes and each pitfall is caught
+    VerifyLabs(verify::Options),
+    /// Time our crates beside their peers
+    Bench(bench::Options),
+}
+
+/// How a command ended, if it could do its job.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Outcome {
+    Success,
+    Failure,
+}
+
+impl Outcome {
+    fn of(success: bool) -> Self {
+        if success { Self::Success } else { Self::Failure }
+    }
+}
+
+fn run(command: Command) -> Result<Outcome> {
+    let repo = Repo::find()?;
+    match command {
+        Command::Lab(options) => lab::run(&repo, &options),
+        Command::Ci => ci::run(&repo),
+        Command::Loom { name } => checkers::run(&repo, name.as_deref()),
+        Command::VerifyLabs(options) => verify::run(&repo, &options),
+        Command::Bench(options) => bench::run(&repo, &options),
+    }
+}
+
+fn main() -> ExitCode {
+    match run(Command::parse()) {
+        Ok(Outcome::Success) => ExitCode::SUCCESS,
+        Ok(Outcome::Failure) => ExitCode::from(1),
+        Err(error) => {
+            anstream::eprintln!("{} {error:#}", ui::bad("error:"));
+            ExitCode::from(2)
+        }
+    }
+}

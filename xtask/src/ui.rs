@@ -1,0 +1,66 @@
+//! Talking to the terminal. anstream drops the colours when piped or under `NO_COLOR`.
+
+use std::fmt::Display;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anstyle::{AnsiColor, Style};
+
+const WIDTH: usize = 96;
+
+static STDOUT_IS_FOR_JSON: AtomicBool = AtomicBool::new(false);
+
+/// Sends all that is said from now on to standard error.
+pub fn reserve_stdout() {
+    STDOUT_IS_FOR_JSON.store(true, Ordering::Relaxed);
+}
+
+pub fn say(text: impl Display) {
+    if STDOUT_IS_FOR_JSON.load(Ordering::Relaxed) {
+        anstream::eprintln!("{text}");
+    } else {
+        anstream::println!("{text}");
+    }
+}
+
+/// Something the user should know that is not what they asked about.
+pub fn notice(text: impl Display) {
+    anstream::eprintln!("{}", wrap(&format!("{} {text}", waiting("note:"))));
+}
+
+/// Never inside a word, so that a path or a command can still be copied.
+pub fn wrap(text: &str) -> String {
+    let whole_words = textwrap::Options::new(WIDTH).break_words(false);
+    textwrap::fill(text, whole_words.word_splitter(textwrap::WordSplitter::NoHyphenation))
+}
+
+pub fn indent(text: &str) -> String {
+    textwrap::indent(text.trim_end(), "    ")
+}
+
+fn paint(style: Style, text: impl Display) -> String {
+    format!("{style}{text}{style:#}")
+}
+
+pub fn good(text: impl Display) -> String {
+    paint(AnsiColor::Green.on_default(), text)
+}
+
+pub fn bad(text: impl Display) -> String {
+    paint(AnsiColor::Red.on_default(), text)
+}
+
+pub fn waiting(text: impl Display) -> String {
+    paint(AnsiColor::Yellow.on_default(), text)
+}
+
+pub fn broken(text: impl Display) -> String {
+    paint(AnsiColor::Magenta.on_default(), text)
+}
+
+pub fn strong(text: impl Display) -> String {
+    paint(Style::new().bold(), text)
+}
+
+pub fn faint(text: impl Display) -> String {
+    paint(Style::new().dimmed(), text)
+}

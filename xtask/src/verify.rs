@@ -1,0 +1,163 @@
+//! `cargo xtask verify-labs`: the proof that a lab's specs tell right from wrong.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+
+use crate::cargo::{Backend, cargo, succeeds};
+use crate::grade::{self, Status, Verdict};
+use crate::lab::{Lab, scaffold};
+use crate::repo::{self, Repo};
+use crate::{Outcome, ui};
+
+#[derive(clap::Args, Default)]
+pub struct Options {
+    /// Only this lab
+    name: Option<String>,
+    /// Print what a learner would be told about each pitfall
+    #[arg(long)]
+    show: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Pitfalls {
+    pitfall: Vec<Pitfall>,
+}
+
+/// A plausible wrong edit of the reference.
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+struct Pitfall {
+    name: String,
+    /// The first spec to fail, which also fixes the stage.
+    caught_by: String,
+    file: String,
+    /// Text that occurs exactly once, and what replaces it.
+    edits: Vec<(String, String)>,
+}
+
+pub fn run(repo: &Repo, options: &Options) -> Result<Outcome> {
+    let mut sound = true;
+    for name in repo::select("lab", options.name.as_deref(), Lab::names(repo)?)? {
+        ui::say(ui::strong(&name));
+        let lab = Lab::open(repo, &name)?;
+        check_wording(repo, &lab)?;
+        sound &= Scratch::new(repo, &lab).verify(options.show)?;
+    }
+    Ok(Outcome::of(sound))
+}
+
+/// Runs clippy on each starter and reference, which compile only as part of an attempt.
+pub fn lint_labs(repo: &Repo) -> Result<bool> {
+    let mut clean = true;
+    for lab in Lab::all(repo)? {
+        let scratch = Scratch::new(repo, &lab);
+        scratch.write_starter()?;
+        clean &= scratch.lint()?;
+        scratch.write_reference()?;
+        clean &= scratch.lint()?;
+    }
+    Ok(clean)
+}
+
+fn check_wording(repo: &Repo, lab: &Lab) -> Result<()> {
+    ensure!(!lab.brief()?.trim().is_empty(), "the brief is empty");
+    for (stage, specs) in grade::stages(repo, lab)? {
+        let has_hints = lab.hints.get(&stage).is_some_and(|hints| !hints.is_empty());
+        ensure!(has_hints, "the {stage} stage has no hints");
+        for spec in specs {
+            ensure!(!spec.behaviour.is_empty(), "{} needs a doc comment to fail with", spec.name);
+        }
+    }
+    Ok(())
+}
+
+/// An attempt under `target/`, which is ours to overwrite.
+struct Scratch<'a> {
+    repo: &'a Repo,
+    lab: &'a Lab,
+    folder: PathBuf,
+}
+
+impl<'a> Scratch<'a> {
+    fn new(repo: &'a Repo, lab: &'a Lab) -> Self {
+        Self { repo, lab, folder: repo.path(format!("target/labs/verify-{}", lab.name)) }
+    }
+
+    fn verify(&self, show: bool) -> Result<bool> {
+        self.write_starter()?;
+        let mut sound =
+            self.expect("the starter compiles cleanly and fails", false, |verdict| {
+                verdict.warnings.is_empty() && verdict.stages[0].status == Status::NotWritten
+            })?;
+        self.write_reference()?;
+        sound &= self.expect("the reference passes", false, Verdict::passed)?;
+
+        let pitfalls: Pitfalls = repo::read_toml(&self.lab.folder.join("pitfalls.toml"))?;
+        for pitfall in pitfalls.pitfall {
+            self.write_pitfall(&pitfall).with_context(|| format!("pitfall {:?}", pitfall.name))?;
+            let claim = format!("{}: caught by {}", pitfall.name, pitfall.caught_by);
+            sound &= self.expect(&claim, show, |verdict| is_caught(verdict, &pitfall))?;
+        }
+        Ok(sound)
+    }
+
+    fn expect(&self, claim: &str, show: bool, holds: impl Fn(&Verdict) -> bool) -> Result<bool> {
+        let verdict = grade::run(self.repo, self.lab, &self.folder)?;
+        let held = holds(&verdict);
+        ui::say(format!("  {} {claim}", if held { ui::good("ok    ") } else { ui::bad("FAILED") }));
+        if show || !held {
+            let folder = self.repo.show(&self.folder);
+            let failure =
+                verdict.failure.map(|failure| grade::explain(&failure, self.lab, &folder));
+            let text = failure.unwrap_or("every stage passed".into());
+            let warnings = if held { String::new() } else { verdict.warnings.concat() };
+            ui::say(format!("{}\n", ui::indent(&ui::indent(&(warnings + &text)))));
+        }
+        Ok(held)
+    }
+
+    fn write_starter(&self) -> Result<()> {
+        for (path, text) in scaffold::starter(self.lab)? {
+            repo::write_whole(&self.folder.join(path), text)?;
+        }
+        scaffold::refresh(self.repo, self.lab, &self.folder)
+    }
+
+    fn write_reference(&self) -> Result<()> {
+        self.lab.files.iter().try_for_each(|file| {
+            let text = repo::read_text(&self.repo.path(&file.reference))?;
+            repo::write_whole(&self.folder.join(&file.path), text)
+        })
+    }
+
+    fn write_pitfall(&self, pitfall: &Pitfall) -> Result<()> {
+        self.write_reference()?;
+        let path = self.folder.join(&pitfall.file);
+        let mut text = repo::read_text(&path)?;
+        for (old, new) in &pitfall.edits {
+            let count = text.matches(old).count();
+            ensure!(count == 1, "{old:?} must occur once in {}, not {count} times", pitfall.file);
+            text = text.replace(old, new);
+        }
+        repo::write_whole(&path, text)
+    }
+
+    fn lint(&self) -> Result<bool> {
+        let mut clippy = cargo(&self.folder, "clippy --quiet --lib -- --deny warnings");
+        Backend::Std.select(&mut clippy);
+        succeeds(&mut clippy)
+    }
+}
+
+/// A race must be caught by a checker. Real threads would catch it only when they were lucky.
+fn is_caught(verdict: &Verdict, pitfall: &Pitfall) -> bool {
+    verdict.failure.as_ref().is_some_and(|failure| {
+        failure.status() == Status::Failed
+            && failure.spec.as_ref().is_some_and(|spec| {
+                spec.name == pitfall.caught_by && spec.is_race == (failure.backend != Backend::Std)
+            })
+    })
+}

@@ -1,0 +1,120 @@
+//! A temporary copy of the repository, and a learner at its command line.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::TempDir;
+use walkdir::WalkDir;
+
+pub struct Sandbox(TempDir);
+
+#[derive(Debug)]
+pub struct Reply {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+impl Sandbox {
+    pub fn new() -> Self {
+        let sandbox = Self(tempfile::Builder::new().prefix("a learner's ").tempdir().unwrap());
+        for part in ["Cargo.toml", "Cargo.lock", "crates", "labs", "xtask"] {
+            let files = WalkDir::new(repository().join(part)).into_iter();
+            // Whoever runs these tests may have attempts of their own.
+            for file in files.filter_entry(|entry| entry.file_name() != "attempts").flatten() {
+                let copy = sandbox.path(file.path().strip_prefix(repository()).unwrap());
+                if file.file_type().is_dir() {
+                    fs::create_dir_all(copy).unwrap();
+                } else {
+                    fs::copy(file.path(), copy).unwrap();
+                }
+            }
+        }
+        sandbox
+    }
+
+    /// A sandbox with an open attempt at the `lru` lab, and that attempt's folder.
+    pub fn with_attempt() -> (Self, String) {
+        let sandbox = Self::new();
+        let folder = sandbox.json("lab lru")["attempt"].as_str().unwrap().into();
+        (sandbox, folder)
+    }
+
+    pub fn path(&self, relative: impl AsRef<Path>) -> PathBuf {
+        self.0.path().join(relative)
+    }
+
+    pub fn read(&self, relative: &str) -> String {
+        fs::read_to_string(self.path(relative)).unwrap()
+    }
+
+    pub fn write(&self, relative: &str, text: &str) {
+        fs::write(self.path(relative), text).unwrap();
+    }
+
+    pub fn edit(&self, relative: &str, old: &str, new: &str) {
+        let text = self.read(relative);
+        assert!(text.contains(old), "{relative} has no {old:?}");
+        self.write(relative, &text.replacen(old, new, 1));
+    }
+
+    pub fn solve(&self, attempt: &str) {
+        for file in ["cache.rs", "shared.rs"] {
+            let solution = self.read(&format!("labs/lru/solution/{file}"));
+            self.write(&format!("{attempt}/src/{file}"), &solution);
+        }
+    }
+
+    /// The real repository's target folder saves building the test tools for every sandbox.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_xtask"));
+        command.args(arguments.split(' ')).current_dir(self.path(""));
+        command.env("CARGO_MANIFEST_DIR", self.path("xtask")).env_remove("CLICOLOR_FORCE");
+        command.env("CARGO_TARGET_DIR", repository().join("target"));
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Reply {
+        Reply::of(&mut self.command(arguments))
+    }
+
+    pub fn json(&self, arguments: &str) -> Value {
+        let reply = self.run(&format!("{arguments} --json"));
+        serde_json::from_str(&reply.stdout).unwrap_or_else(|_| panic!("{reply:#?}"))
+    }
+}
+
+impl Reply {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        let code = output.status.code().unwrap();
+        Self { code, stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+
+    #[track_caller]
+    pub fn is(self, code: i32, phrases: &[&str]) -> Self {
+        let text = format!("{} {}", self.stdout, self.stderr);
+        let words = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        assert!(phrases.iter().all(|phrase| words.contains(phrase)), "no {phrases:?} in:\n{text}");
+        assert_eq!(self.code, code, "{text}");
+        self
+    }
+}
+
+/// Compares a screen with its snapshot, less what differs from run to run.
+pub fn assert_screen(name: &str, screen: &str) {
+    let mut settings = insta::Settings::clone_current();
+    settings.add_filter(r"-\d{8}-\d{4}-[a-z]{5}", "-[ID]");
+    settings.add_filter(r"\d+ of (\d+) min", "[N] of $1 min");
+    settings.add_filter(r"\.rs:\d+(:\d+)?", ".rs:[LINE]");
+    settings.set_omit_expression(true);
+    settings.set_prepend_module_to_snapshot(false);
+    settings.bind(|| insta::assert_snapshot!(name, screen));
+}
