@@ -15,7 +15,8 @@ const TRACES: &str = "LruCache on real traces";
 const ONE_LOOKUP: &str = "LruCache::get_or_insert_with";
 const SHARED: &str = "SharedLruCache";
 
-/// Each cache spells the same three calls its own way. hashlink and lru use our hasher by default.
+/// Each cache spells the same three calls its own way, and these wrappers must cost none of them.
+/// hashlink and lru use our hasher by default.
 macro_rules! contender {
     ($wrapper:ident, $name:expr, $cache:ty, $new:expr, $put:ident) => {
         struct $wrapper<K: Key>($cache);
@@ -27,12 +28,12 @@ macro_rules! contender {
                 Self($new(capacity))
             }
 
-            #[inline]
+            #[inline(always)]
             fn get(&mut self, key: &K) -> Option<u64> {
                 self.0.get(key).map(|value| *value)
             }
 
-            #[inline]
+            #[inline(always)]
             fn put(&mut self, key: K, value: u64) {
                 self.0.$put(key, value);
             }

@@ -94,7 +94,7 @@ pub fn traces() -> Vec<Workload<u64>> {
     rows.iter().skip(1).step_by(3).map(workload).collect()
 }
 
-#[inline]
+#[inline(always)]
 fn get_else_put<K: Key>(cache: &mut impl Contender<K>, key: &K) -> u64 {
     cache.get(key).unwrap_or_else(|| {
         cache.put(key.clone(), 1);

@@ -5,5 +5,5 @@ pub mod input;
 mod report;
 mod suite;
 
-pub use report::Goal;
-pub use suite::{OURS, Suite};
+pub use report::{Goal, OURS};
+pub use suite::Suite;

@@ -4,6 +4,9 @@ use std::fmt;
 
 use serde::Serialize;
 
+/// The contender that every ratio is about.
+pub const OURS: &str = "ours";
+
 /// The ratio that a row must reach, and the one that it is tuned toward.
 #[derive(Debug, Clone, Copy, Serialize)]
 pub struct Goal {
@@ -45,6 +48,27 @@ pub struct Report {
     pub rows: Vec<Row>,
     pub figures: Vec<Figure>,
     pub timings: Vec<Timing>,
+}
+
+impl Report {
+    /// `None` if no workload of `case` was timed for both.
+    pub fn row(&self, case: &str, peer: &str, goal: Option<Goal>) -> Option<Row> {
+        let timings_of = |contender| {
+            self.timings
+                .iter()
+                .filter(move |timing| timing.case == case && timing.contender == contender)
+        };
+        let against = |ours: &Timing| {
+            let theirs = timings_of(peer).find(|timing| timing.workload == ours.workload)?;
+            Some((theirs.nanos_a_call / ours.nanos_a_call, ours.workload.clone()))
+        };
+        let ratios: Vec<_> = timings_of(OURS).filter_map(against).collect();
+        let (worst_ratio, worst_workload) =
+            ratios.iter().min_by(|a, b| a.0.total_cmp(&b.0))?.clone();
+        let ratio =
+            (ratios.iter().map(|ratio| ratio.0.ln()).sum::<f64>() / ratios.len() as f64).exp();
+        Some(Row { case: case.into(), peer: peer.into(), ratio, worst_ratio, worst_workload, goal })
+    }
 }
 
 impl Row {

@@ -10,10 +10,7 @@ use std::time::{Duration, Instant};
 use criterion::{Bencher, Criterion, SamplingMode, Throughput};
 
 use crate::input;
-use crate::report::{Figure, Goal, Report, Row, Timing};
-
-/// The contender that every ratio is about.
-pub const OURS: &str = "ours";
+use crate::report::{Figure, Goal, Report, Timing};
 
 /// One benchmark program's timings and comparisons.
 pub struct Suite {
@@ -109,31 +106,10 @@ impl Suite {
         });
     }
 
-    /// Adds a row: ours against whichever of `peers` is fastest on each workload of `case`.
+    /// Adds a row: ours against whichever of `peers` does best over the workloads of `case`.
     pub fn compare(&mut self, case: &str, peers: &[&str], goal: Option<Goal>) {
-        let timings = || self.report.timings.iter().filter(|timing| timing.case == case);
-        let ratio_of = |ours: &Timing| {
-            let rivals = timings().filter(|timing| {
-                timing.workload == ours.workload && peers.contains(&timing.contender.as_str())
-            });
-            let fastest = rivals.map(|timing| timing.nanos_a_call).reduce(f64::min)?;
-            Some((fastest / ours.nanos_a_call, ours.workload.clone()))
-        };
-        let ratios: Vec<_> =
-            timings().filter(|t| t.contender == OURS).filter_map(ratio_of).collect();
-        let Some((worst_ratio, worst_workload)) =
-            ratios.iter().min_by(|a, b| a.0.total_cmp(&b.0)).cloned()
-        else {
-            return;
-        };
-        let mean_log =
-            ratios.iter().map(|(ratio, _)| ratio.ln()).sum::<f64>() / ratios.len() as f64;
-        let peer = match peers {
-            [only] => only.to_string(),
-            _ => format!("fastest of {}", peers.join(", ")),
-        };
-        let (case, ratio) = (case.into(), mean_log.exp());
-        self.report.rows.push(Row { case, peer, ratio, worst_ratio, worst_workload, goal });
+        let rows = peers.iter().filter_map(|peer| self.report.row(case, peer, goal));
+        self.report.rows.extend(rows.min_by(|a, b| a.ratio.total_cmp(&b.ratio)));
     }
 
     /// Adds `contender`'s value to the figure called `name`.

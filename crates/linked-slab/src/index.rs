@@ -6,6 +6,7 @@
 //! next and counts what it spilled, so removal leaves no tombstones, and at a steady size the index
 //! is never rebuilt.
 
+use std::hint::cold_path;
 use std::num::NonZeroU32;
 
 use wide::u8x16;
@@ -40,38 +41,26 @@ impl Slot {
     }
 }
 
-/// As much of a hash as the index uses.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct ShortHash(u32);
+/// As much of a hash as the index uses. Each entry keeps its own, so no stored key is hashed again.
+/// It is never zero, so an `Option` of an entry takes no more room than the entry.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct ShortHash(NonZeroU32);
 
-/// An entry's own copy, so that no stored key is hashed again. Zero is kept as one, which has the
-/// same group and tag, so that an `Option` of an entry takes no more room than the entry.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct StoredHash(NonZeroU32);
-
-impl StoredHash {
-    #[inline]
-    pub(crate) fn get(self) -> ShortHash {
-        ShortHash(self.0.get())
-    }
-}
+/// The lowest bit above the tag, where it costs the choice of group least.
+const NEVER_ZERO: NonZeroU32 = NonZeroU32::new(1 << 8).unwrap();
 
 impl ShortHash {
-    /// The high bits choose the group. A weak hasher varies most in its low ones, hence the swap.
+    /// Multiplying by 2^64 over the golden ratio draws on every bit. Without it a fast hasher, on
+    /// consecutive integers and an unlucky seed, crowds a few groups and costs twice the time.
     #[inline]
     pub(crate) fn new(hash: u64) -> Self {
-        Self((hash as u32).swap_bytes())
-    }
-
-    #[inline]
-    pub(crate) fn stored(self) -> StoredHash {
-        StoredHash(NonZeroU32::new(self.0).unwrap_or(NonZeroU32::MIN))
+        Self(NEVER_ZERO | (hash.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32)
     }
 
     /// The hash's tag, in every lane.
     #[inline]
     fn tags(self) -> &'static Group {
-        &TAGS[usize::from(self.0 as u8)]
+        &TAGS[usize::from(self.0.get() as u8)]
     }
 }
 
@@ -133,40 +122,24 @@ impl Index {
         1 + self.groups() * LANES
     }
 
-    /// Nearly every lookup ends at the first matching tag of its own group, or finds none there.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn find(&self, hash: ShortHash, is_match: impl Fn(Slot) -> bool) -> Option<Slot> {
-        let at = self.home(hash);
-        let group = self.groups.get(at)?;
-        let lanes = group.matching(hash.tags());
-        if lanes != 0 {
-            let slot = Slot::new(at, lanes.trailing_zeros() as usize);
-            if is_match(slot) {
-                return Some(slot);
-            }
-        } else if group.spilled() == 0 {
-            return None;
-        }
-        std::hint::cold_path();
-        self.search(hash, is_match)
-    }
-
-    #[inline]
-    fn search(&self, hash: ShortHash, is_match: impl Fn(Slot) -> bool) -> Option<Slot> {
         let mut at = self.home(hash);
         loop {
-            let group = &self.groups[at];
+            let group = self.groups.get(at)?;
             let mut lanes = group.matching(hash.tags());
             while lanes != 0 {
                 let slot = Slot::new(at, lanes.trailing_zeros() as usize);
                 if is_match(slot) {
                     return Some(slot);
                 }
+                cold_path();
                 lanes &= lanes - 1;
             }
             if group.spilled() == 0 {
                 return None;
             }
+            cold_path();
             at = self.after(at);
             if at == self.home(hash) {
                 return None;
@@ -186,6 +159,7 @@ impl Index {
                 group.0[lane] = hash.tags().0[0];
                 return Slot::new(at, lane);
             }
+            cold_path();
             group.count_spill(1);
             at = self.after(at);
         }
@@ -198,6 +172,7 @@ impl Index {
         self.groups[group].0[lane] = FREE;
         let mut at = self.home(hash);
         while at != group {
+            cold_path();
             self.groups[at].count_spill(-1);
             at = self.after(at);
         }
@@ -213,7 +188,7 @@ impl Index {
     /// Scales the hash onto the groups, whose number need not be a power of two.
     #[inline]
     fn home(&self, hash: ShortHash) -> usize {
-        ((u64::from(hash.0) * self.groups() as u64) >> 32) as usize
+        ((u64::from(hash.0.get()) * self.groups() as u64) >> 32) as usize
     }
 
     #[inline]

@@ -49,12 +49,15 @@ impl<K, V> LinkedSlab<K, V> {
     }
 
     /// The slot of `key`, which was stored with this `hash`.
-    #[inline]
+    #[inline(always)]
     pub fn find<Q: Eq + ?Sized>(&self, hash: u64, key: &Q) -> Option<Slot>
     where
         K: Borrow<Q>,
     {
-        self.index.find(ShortHash::new(hash), |slot| self.entries.get(slot).key.borrow() == key)
+        let hash = ShortHash::new(hash);
+        // The hash is beside the key, and rules out a chance tag without following a key's pointer.
+        let is_match = |entry: &Entry<K, V>| entry.hash == hash && entry.key.borrow() == key;
+        self.index.find(hash, |slot| self.entries.try_get(slot).is_some_and(is_match))
     }
 
     /// The value in `slot`.
@@ -92,7 +95,7 @@ impl<K, V> LinkedSlab<K, V> {
         self.reserve_toward(limit);
         let hash = ShortHash::new(hash);
         let slot = self.index.claim(hash);
-        self.entries.fill(slot, Entry { hash: hash.stored(), key, value });
+        self.entries.fill(slot, Entry { hash, key, value });
         ring::link_after(&mut self.ring, slot, Slot::SENTINEL);
         self.len += 1;
         slot
@@ -102,7 +105,7 @@ impl<K, V> LinkedSlab<K, V> {
     ///
     /// # Panics
     /// If the slab is empty.
-    #[inline]
+    #[inline(always)]
     pub fn replace_back(&mut self, hash: u64, key: K, value: V) -> (K, V) {
         assert!(!self.is_empty(), "there is no entry to replace");
         // Claimed first, so that the new slot need not wait for the old entry to be read.
@@ -113,13 +116,13 @@ impl<K, V> LinkedSlab<K, V> {
         // In a large cache, the next eviction would otherwise wait for its victim to be fetched.
         prefetch_index(ring, next_victim.position());
         self.entries.prefetch(next_victim);
-        let removed = self.entries.exchange(old, slot, Entry { hash: hash.stored(), key, value });
-        self.index.release(removed.hash.get(), old);
+        let removed = self.entries.exchange(old, slot, Entry { hash, key, value });
+        self.index.release(removed.hash, old);
         (removed.key, removed.value)
     }
 
     /// Moves an entry to the front of the list, and lends its value.
-    #[inline]
+    #[inline(always)]
     pub fn move_to_front(&mut self, slot: Slot) -> &mut V {
         let entry = self.entries.get_mut(slot);
         ring::move_to_front(&mut self.ring, slot);
@@ -131,7 +134,7 @@ impl<K, V> LinkedSlab<K, V> {
     pub fn remove(&mut self, slot: Slot) -> (K, V) {
         let removed = self.entries.take(slot);
         ring::unlink(&mut self.ring, slot);
-        self.index.release(removed.hash.get(), slot);
+        self.index.release(removed.hash, slot);
         self.len -= 1;
         (removed.key, removed.value)
     }
@@ -166,7 +169,7 @@ impl<K, V> LinkedSlab<K, V> {
         for _ in 0..self.len {
             let next = self.ring[slot.position()].next;
             assert_eq!(self.ring[next.position()].prev, slot, "the link back from {next:?}");
-            let hash = self.entries.get(next).hash.get();
+            let hash = self.entries.get(next).hash;
             assert_eq!(self.index.find(hash, |found| found == next), Some(next));
             slot = next;
         }
@@ -196,7 +199,7 @@ impl<K, V> LinkedSlab<K, V> {
         let mut old = mem::replace(self, Self { index, entries, ring: ring.into(), len: self.len });
         let mut moved_to = vec![Slot::SENTINEL; old.index.slots()];
         for from in old.index.taken() {
-            let to = self.index.claim(old.entries.get(from).hash.get());
+            let to = self.index.claim(old.entries.get(from).hash);
             self.entries.adopt(to, &mut old.entries, from);
             moved_to[from.position()] = to;
         }

@@ -80,9 +80,11 @@ impl<K, V, S> LruCache<K, V, S> {
     }
 }
 
+// The compiler counts each bounds check's panic as code, and would leave these few instructions
+// behind a call that costs a fifth of their time. Hence `inline(always)`.
 impl<K: Hash + Eq, V, S: BuildHasher> LruCache<K, V, S> {
     /// The value of `key`, which becomes the most recently used.
-    #[inline]
+    #[inline(always)]
     pub fn get<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> Option<&V>
     where
         K: Borrow<Q>,
@@ -92,7 +94,7 @@ impl<K: Hash + Eq, V, S: BuildHasher> LruCache<K, V, S> {
     }
 
     /// The value of `key`. This is not a use.
-    #[inline]
+    #[inline(always)]
     pub fn peek<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Option<&V>
     where
         K: Borrow<Q>,
@@ -101,7 +103,7 @@ impl<K: Hash + Eq, V, S: BuildHasher> LruCache<K, V, S> {
     }
 
     /// Whether `key` is present. This is not a use.
-    #[inline]
+    #[inline(always)]
     pub fn contains<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> bool
     where
         K: Borrow<Q>,
@@ -110,7 +112,7 @@ impl<K: Hash + Eq, V, S: BuildHasher> LruCache<K, V, S> {
     }
 
     /// Stores `value` under `key`, which becomes the most recently used.
-    #[inline]
+    #[inline(always)]
     pub fn put(&mut self, key: K, value: V) -> Put<K, V> {
         let hash = self.hasher.hash_one(&key);
         match self.entries.find(hash, &key) {
@@ -128,7 +130,7 @@ impl<K: Hash + Eq, V, S: BuildHasher> LruCache<K, V, S> {
         Some(self.entries.remove(slot).1)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn find<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Option<Slot>
     where
         K: Borrow<Q>,
@@ -137,7 +139,7 @@ impl<K: Hash + Eq, V, S: BuildHasher> LruCache<K, V, S> {
     }
 
     /// Adds a key that is known to be absent.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn insert(&mut self, hash: u64, key: K, value: V) -> Put<K, V> {
         if self.len() < self.capacity && self.len() < MAX_LEN {
             self.entries.push_front(hash, key, value, self.capacity);

@@ -59,7 +59,7 @@ impl<K, V, S> LruCache<K, V, S> {
 
 impl<K: Hash + Eq, V, S: BuildHasher> LruCache<K, V, S> {
     /// Like [`get`](Self::get), for a value that you will change.
-    #[inline]
+    #[inline(always)]
     pub fn get_mut<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> Option<&mut V>
     where
         K: Borrow<Q>,
@@ -68,7 +68,7 @@ impl<K: Hash + Eq, V, S: BuildHasher> LruCache<K, V, S> {
     }
 
     /// Like [`peek`](Self::peek), for a value that you will change.
-    #[inline]
+    #[inline(always)]
     pub fn peek_mut<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> Option<&mut V>
     where
         K: Borrow<Q>,
@@ -95,7 +95,7 @@ impl<K: Hash + Eq, V, S: BuildHasher> LruCache<K, V, S> {
     /// *visits.get_or_insert_with("/home", || 0) += 1;
     /// assert_eq!(visits.peek("/home"), Some(&2));
     /// ```
-    #[inline]
+    #[inline(always)]
     pub fn get_or_insert_with(&mut self, key: K, make: impl FnOnce() -> V) -> &mut V {
         let Ok(value) = self.try_get_or_insert_with(key, || Ok::<V, Infallible>(make()));
         value
@@ -105,7 +105,7 @@ impl<K: Hash + Eq, V, S: BuildHasher> LruCache<K, V, S> {
     ///
     /// # Errors
     /// Whatever `make` returns. The cache is then unchanged.
-    #[inline]
+    #[inline(always)]
     pub fn try_get_or_insert_with<E>(
         &mut self,
         key: K,

@@ -75,6 +75,7 @@ fn headline(failure: &Failure, folder: &str) -> String {
         Problem::Panicked { .. } => ui::bad("Your code panicked."),
         Problem::Deadlock => ui::bad("A deadlock: every thread is waiting for another."),
         Problem::Spins => ui::bad("A thread waits in a loop that never lets the others run."),
+        Problem::NotReplayable => ui::bad("Your code ran differently on the same schedule."),
         Problem::Unseen(_) | Problem::NothingToCheck => {
             ui::bad("The model checkers cannot see how your threads take turns.")
         }
@@ -168,6 +169,10 @@ fn advice(failure: &Failure) -> String {
         }
         Problem::Spins => {
             "wait on a lock or a `Condvar`, or call `checked_sync::thread::yield_now()`."
+        }
+        Problem::NotReplayable => {
+            "a checker replays schedules, so which lock is taken must not depend on chance. Hash \
+             with `checked_sync::RandomState`, and read no real clock."
         }
         Problem::Unseen(unseen) => {
             return format!("import `{}` in its place.", unseen.replacement());

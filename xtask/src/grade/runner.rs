@@ -70,6 +70,8 @@ fn reported(field: impl Fn(&str) -> Option<String>) -> Option<Problem> {
         Problem::Deadlock
     } else if says(&["exceeded maximum number of branches", "exceeded max_steps"]) {
         Problem::Spins
+    } else if says(&["fully deterministic"]) {
+        Problem::NotReplayable
     } else if says(&["the checker saw no lock or atomic"]) {
         Problem::NothingToCheck
     } else {

@@ -97,6 +97,8 @@ pub enum Problem {
     Deadlock,
     /// A checker found a thread that waits in a loop without yielding.
     Spins,
+    /// A checker replayed a schedule, and the code took another path.
+    NotReplayable,
     /// The source names a lock or atomic that no checker can see.
     Unseen(Unseen),
     /// No call ever ran inside another, so a checker had nothing to check.

@@ -1,0 +1,120 @@
+//! Where the time comes from.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, LazyLock};
+use std::time::{Duration, SystemTime};
+
+use crate::Time;
+
+/// The system's clock, which is the default, or a [`ManualClock`].
+#[derive(Debug, Clone)]
+pub struct Clock(Source);
+
+#[derive(Debug, Clone)]
+enum Source {
+    System(&'static Anchor),
+    Manual(ManualClock),
+}
+
+/// One reading of the processor's counter and of the calendar, taken together.
+#[derive(Debug)]
+struct Anchor {
+    counter: quanta::Clock,
+    reading: u64,
+    time: Time,
+}
+
+static ANCHOR: LazyLock<Anchor> = LazyLock::new(|| {
+    let counter = quanta::Clock::new();
+    let unix = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+    Anchor { reading: counter.raw(), time: Time::ZERO + unix, counter }
+});
+
+impl Clock {
+    /// Unix time as it was at the first call in this process, plus the time that has passed since.
+    /// So a day's window starts at midnight UTC, and setting the calendar later changes nothing.
+    ///
+    /// The first call calibrates the processor's counter, which takes up to 200 ms.
+    pub fn system() -> Self {
+        Self(Source::System(&ANCHOR))
+    }
+
+    /// The time. Readings on two cores can be a few nanoseconds out of order.
+    #[inline]
+    pub fn now(&self) -> Time {
+        match &self.0 {
+            Source::System(Anchor { counter, reading, time }) => {
+                Time::from_nanos(time.nanos() + counter.delta_as_nanos(*reading, counter.raw()))
+            }
+            Source::Manual(manual) => manual.now(),
+        }
+    }
+
+    /// Blocks this thread for `span`. A manual clock is moved on instead, so no test has to wait.
+    pub fn sleep(&self, span: Duration) {
+        match &self.0 {
+            Source::System(_) => std::thread::sleep(span),
+            Source::Manual(manual) => manual.advance(span),
+        }
+    }
+}
+
+impl Default for Clock {
+    fn default() -> Self {
+        Self::system()
+    }
+}
+
+impl From<&ManualClock> for Clock {
+    fn from(manual: &ManualClock) -> Self {
+        Self(Source::Manual(manual.clone()))
+    }
+}
+
+/// A clock that moves only when it is told to. Its clones show the same time.
+#[derive(Debug, Clone, Default)]
+pub struct ManualClock(Arc<AtomicU64>);
+
+impl ManualClock {
+    /// A clock at [`Time::ZERO`].
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The time that it shows.
+    #[inline]
+    pub fn now(&self) -> Time {
+        Time::from_nanos(self.0.load(Ordering::SeqCst))
+    }
+
+    /// Sets the time, which may be earlier than it was.
+    pub fn set(&self, time: Time) {
+        self.0.store(time.nanos(), Ordering::SeqCst);
+    }
+
+    /// Moves the time on.
+    pub fn advance(&self, span: Duration) {
+        let later = |nanos| (Time::from_nanos(nanos) + span).nanos();
+        self.0.update(Ordering::SeqCst, Ordering::SeqCst, later);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_system_clock_counts_from_the_unix_epoch() {
+        let start_of_2020 = Time::from_secs(1_577_836_800);
+        assert!(Clock::system().now() > start_of_2020);
+    }
+
+    #[test]
+    fn sleeping_moves_a_manual_clock_and_saturates() {
+        let manual = ManualClock::new();
+        Clock::from(&manual).sleep(Duration::from_secs(2));
+        assert_eq!(manual.now().since(Time::from_millis(500)), Duration::from_millis(1_500));
+        manual.advance(Duration::MAX);
+        assert_eq!(manual.now(), Time::MAX);
+    }
+}

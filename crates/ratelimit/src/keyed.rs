@@ -1,0 +1,247 @@
+//! One algorithm, with a state for each key.
+//!
+//! **The idea.** A key's whole check (find or create its state, decide, charge) happens under the
+//! lock of its shard. So racing first uses make one state, and a sweep cannot slip in between. A
+//! key is forgotten only once it has fully recovered, so forgetting never changes an answer.
+
+use std::borrow::Borrow;
+use std::fmt::{self, Debug};
+use std::hash::Hash;
+use std::time::Duration;
+
+use checked_sync::{Mutex, lock};
+use sharded_map::{Locked, ShardedMap};
+
+use crate::builder::Hook;
+use crate::newcomers::Rules;
+use crate::{Algorithm, Builder, Clock, Decision, Grant, Refund, Retune, Time, TokenBucket};
+
+/// A limit for each key, shared between threads through `&self`.
+///
+/// A check of a known key takes one of 64 locks and allocates nothing. Recovered keys are swept by
+/// ordinary calls. At most [`max_keys`](Builder::max_keys) are kept; bound the size of each yourself.
+///
+/// Keys are passed by reference (`"client"`, `&7_u64`, `&address`) and stored in their owned form.
+pub struct Keyed<K, A: Algorithm = TokenBucket> {
+    pub(crate) states: ShardedMap<K, A::State, Rules<A>>,
+    pub(crate) clock: Clock,
+    pub(crate) hook: Option<Hook>,
+    /// Each shard has a copy. This lock only keeps two changes from interleaving.
+    pub(crate) algorithm: Mutex<A>,
+}
+
+/// A borrowed form of the key `K`, such as `str` for `String`. `Debug` is for the hook.
+pub trait KeyRef<K>: Hash + Eq + Debug + ToOwned<Owned = K> {}
+
+impl<K, Q: Hash + Eq + Debug + ToOwned<Owned = K> + ?Sized> KeyRef<K> for Q {}
+
+impl<K: Hash + Eq, A: Algorithm + Clone> Keyed<K, A> {
+    /// A limiter on the system's clock, with the default cap on keys.
+    pub fn new(algorithm: A) -> Self {
+        Self::with_clock(algorithm, Clock::system())
+    }
+
+    /// A limiter on a clock of your choice. [`Builder`] has the other settings.
+    pub fn with_clock(algorithm: A, clock: impl Into<Clock>) -> Self {
+        Builder::new(algorithm).clock(clock).keyed()
+    }
+
+    /// The algorithm now in force.
+    pub fn algorithm(&self) -> A {
+        lock(&self.algorithm).clone()
+    }
+
+    /// Changes the quota. Every key's use so far is carried over, as [`Retune`] describes.
+    ///
+    /// This visits every key, one shard at a time, while checks on the other shards go on.
+    pub fn set_algorithm(&self, algorithm: A)
+    where
+        A: Retune,
+    {
+        let mut current = lock(&self.algorithm);
+        self.states.for_each_shard(self.clock.now(), |rules, now, keys| {
+            let retune = |state: &mut A::State| algorithm.retune(&rules.algorithm, state, now);
+            keys.for_each(|(_, state)| retune(state));
+            rules.overflow.iter_mut().for_each(retune);
+            rules.algorithm = algorithm.clone();
+        });
+        *current = algorithm;
+    }
+}
+
+impl<K: Hash + Eq, A: Algorithm> Keyed<K, A> {
+    /// Decides on one request for `key`, and charges it if it is allowed.
+    #[inline]
+    pub fn check<Q: KeyRef<K> + ?Sized>(&self, key: &Q) -> Decision
+    where
+        K: Borrow<Q>,
+    {
+        self.check_cost(key, 1)
+    }
+
+    /// Like [`check`](Self::check), for a request that counts as `cost`. It goes whole or not at all.
+    #[inline]
+    pub fn check_cost<Q: KeyRef<K> + ?Sized>(&self, key: &Q, cost: u64) -> Decision
+    where
+        K: Borrow<Q>,
+    {
+        self.report(&key, self.attempt(key, cost, None))
+    }
+
+    /// What [`check_cost`](Self::check_cost) would answer. It uses nothing and tells no hook.
+    /// A cost of 0 reads the key's figures as they are.
+    pub fn peek<Q: KeyRef<K> + ?Sized>(&self, key: &Q, cost: u64) -> Decision
+    where
+        K: Borrow<Q>,
+    {
+        self.read(key, |algorithm, state, now| algorithm.decide(state, now, cost))
+    }
+
+    /// Gives back what `decision` took from `key`, as far as [`Refund`] allows. A refusal or a peek
+    /// took nothing. For less than all of it, pass [`decision.part(cost)`](Decision::part).
+    ///
+    /// This also makes two limiters all or nothing:
+    ///
+    /// ```
+    /// # use ratelimit::{Keyed, TokenBucket};
+    /// let team = Keyed::new(TokenBucket::new("10/day".parse()?));
+    /// let user = Keyed::new(TokenBucket::new("3/day".parse()?));
+    /// for _ in 0..5 {
+    ///     let taken = team.check("red");
+    ///     if taken.allowed && !user.check("ada").allowed {
+    ///         team.refund("red", taken);
+    ///     }
+    /// }
+    /// assert_eq!(team.peek("red", 0).remaining, 7);
+    /// # Ok::<(), ratelimit::ConfigError>(())
+    /// ```
+    pub fn refund<Q: KeyRef<K> + ?Sized>(&self, key: &Q, decision: Decision)
+    where
+        K: Borrow<Q>,
+        A: Refund,
+    {
+        let Some(grant) = decision.grant else { return };
+        self.states.with(key, self.clock.now(), |shard| {
+            let (now, hash) = (shard.now(), shard.hash());
+            if let Some((state, rules)) = shard.get_mut(key) {
+                return rules.algorithm.refund(state, now, grant);
+            }
+            let rules = shard.policy();
+            let position = rules.position(hash);
+            if let Some(shared) = rules.overflow.get_mut(position) {
+                rules.algorithm.refund(shared, now, grant);
+            }
+        });
+    }
+
+    /// The number of keys that have a state, with those that have recovered but are not yet swept.
+    pub fn len(&self) -> usize {
+        self.states.len()
+    }
+
+    /// Whether no key has a state.
+    pub fn is_empty(&self) -> bool {
+        self.states.is_empty()
+    }
+
+    /// A check that tells no hook, and refuses a turn that is more than `patience` away.
+    #[inline]
+    pub(crate) fn attempt<Q: KeyRef<K> + ?Sized>(
+        &self,
+        key: &Q,
+        cost: u64,
+        patience: Option<Duration>,
+    ) -> Decision
+    where
+        K: Borrow<Q>,
+    {
+        self.states.with(key, self.clock.now(), |shard| {
+            let now = shard.now();
+            match shard.get_mut(key) {
+                Some((state, rules)) => take(&rules.algorithm, state, now, cost, patience),
+                None => first_use(shard, key, cost, patience),
+            }
+        })
+    }
+
+    /// The hook runs outside all locks, so it may call the limiter.
+    #[inline]
+    pub(crate) fn report(&self, key: &dyn Debug, decision: Decision) -> Decision {
+        if let Some(hook) = &self.hook {
+            hook(key, &decision);
+        }
+        decision
+    }
+
+    fn read<Q: KeyRef<K> + ?Sized, R>(&self, key: &Q, look: impl Fn(&A, &A::State, Time) -> R) -> R
+    where
+        K: Borrow<Q>,
+    {
+        self.states.with(key, self.clock.now(), |shard| {
+            let (now, hash) = (shard.now(), shard.hash());
+            if let Some((state, rules)) = shard.get_mut(key) {
+                return look(&rules.algorithm, state, now);
+            }
+            let rules = shard.policy();
+            look(&rules.algorithm, &rules.inherited(hash), now)
+        })
+    }
+}
+
+impl<K: Hash + Eq> Keyed<K, TokenBucket> {
+    /// The tokens in the bucket of `key`, with any fraction.
+    pub fn level<Q: KeyRef<K> + ?Sized>(&self, key: &Q) -> f64
+    where
+        K: Borrow<Q>,
+    {
+        self.read(key, TokenBucket::level)
+    }
+}
+
+#[inline]
+fn take<A: Algorithm>(
+    algorithm: &A,
+    state: &mut A::State,
+    now: Time,
+    cost: u64,
+    patience: Option<Duration>,
+) -> Decision {
+    let decision = algorithm.decide(state, now, cost);
+    if !decision.allowed {
+        return decision;
+    }
+    if let Some(patience) = patience.filter(|patience| decision.delay > *patience) {
+        return algorithm.decide(state, now, 0).refused(Some(decision.delay - patience));
+    }
+    algorithm.charge(state, now, cost);
+    Decision { grant: Some(Grant { at: now, delay: decision.delay, cost }), ..decision }
+}
+
+#[inline(never)]
+fn first_use<K: Hash + Eq, Q: KeyRef<K> + ?Sized, A: Algorithm>(
+    shard: &mut Locked<'_, K, A::State, Rules<A>>,
+    key: &Q,
+    cost: u64,
+    patience: Option<Duration>,
+) -> Decision {
+    let (now, hash, rules) = (shard.now(), shard.hash(), shard.policy());
+    let mut state = rules.inherited(hash);
+    let decision = take(&rules.algorithm, &mut state, now, cost, patience);
+    if !decision.allowed || cost == 0 {
+        return decision;
+    }
+    if let Some(vacancy) = shard.vacancy() {
+        vacancy.fill(key.to_owned(), state);
+        return decision;
+    }
+    shard.policy().store_shared(hash, state);
+    decision
+}
+
+impl<K, A: Algorithm + Debug> Debug for Keyed<K, A> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = out.debug_struct("Keyed");
+        fields.field("algorithm", &*lock(&self.algorithm)).field("keys", &self.states.len());
+        fields.finish_non_exhaustive()
+    }
+}

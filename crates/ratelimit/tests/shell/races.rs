@@ -1,0 +1,97 @@
+//! Every algorithm on one key, and the concurrency limit, under each checker.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use checked_sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use ratelimit::{Builder, Concurrency, Decision, Kind, ManualClock};
+use spec_kit::{Crowd, call, expect, race};
+
+use crate::support::{Told, at};
+use crate::{REFUSING, algorithm};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Moment {
+    FirstUse,
+    Sweep,
+    AtTheCap,
+}
+
+/// The threads get, in some order, exactly the decisions that one caller would have got in turn.
+/// So exactly the limit is admitted, and a pacer's release times are distinct and exact.
+fn matches_one_caller(crowd: Crowd, kind: Kind, moment: Moment) {
+    let limit = 100.min(crowd.total() / 2);
+    let prepared = || {
+        let clock = ManualClock::new();
+        let builder = Builder::new(algorithm(kind, &format!("{limit}/min"))).clock(&clock);
+        let limiter = builder.max_keys(if moment == Moment::AtTheCap { 0 } else { 16 }).keyed();
+        if moment == Moment::Sweep {
+            _ = limiter.check("k");
+            clock.set(at(3_600.0));
+        }
+        Arc::new(limiter)
+    };
+    let alone = prepared();
+    let mut expected: Vec<_> = (0..crowd.total()).map(|_| alone.check("k")).collect();
+    let mut got = crowd.repeat(&prepared(), move |limiter, turn| {
+        if moment == Moment::Sweep && turn.id == 0 {
+            _ = limiter.peek("a call on another key sweeps", 0);
+        }
+        call("check(\"k\")", || Told(limiter.check("k"))).0.0
+    });
+    let order = |decision: &Decision| (decision.allowed, decision.delay, decision.remaining);
+    expected.sort_by_key(order);
+    got.sort_by_key(order);
+    let admitted = got.iter().filter(|decision| decision.allowed).count();
+    expect(kind, admitted, if REFUSING.contains(&kind) { limit } else { crowd.total() });
+    expect(kind, got, expected);
+}
+
+fn for_each_algorithm(moment: Moment) {
+    for &kind in Kind::ALL {
+        race(move |crowd| matches_one_caller(crowd, kind, moment));
+    }
+}
+
+#[test]
+fn on_first_use() {
+    for_each_algorithm(Moment::FirstUse);
+}
+
+#[test]
+fn during_the_sweep() {
+    for_each_algorithm(Moment::Sweep);
+}
+
+#[test]
+fn at_the_cap() {
+    for_each_algorithm(Moment::AtTheCap);
+}
+
+#[test]
+fn the_cap_holds_across_shards() {
+    race(|crowd| {
+        let builder =
+            Builder::new(algorithm(Kind::TokenBucket, "1/min")).clock(&ManualClock::new());
+        let limiter = Arc::new(builder.max_keys(32).keyed());
+        (0..31).for_each(|key| _ = limiter.check(&(usize::MAX - key)));
+        crowd.once().repeat(&limiter, |limiter, turn| limiter.check(&turn.id));
+        expect("keys", limiter.len(), 32);
+    });
+}
+
+#[test]
+fn one_permit_admits_one_at_a_time_and_wakes_every_waiter() {
+    race(|crowd| {
+        let shared = Arc::new((Concurrency::with_queue(1, 16).unwrap(), AtomicUsize::new(0)));
+        crowd.repeat(&shared, |(limit, inside), turn| {
+            if turn.id == 1 {
+                return drop(limit.acquire());
+            }
+            let _permit = limit.acquire_blocking(Duration::MAX).unwrap();
+            expect("others inside", inside.fetch_add(1, SeqCst), 0);
+            inside.fetch_sub(1, SeqCst);
+        });
+        expect("free and waiting", (shared.0.available(), shared.0.waiting()), (1, 0));
+    });
+}

@@ -1,0 +1,91 @@
+//! Giving quota back.
+
+use ratelimit::{Algorithm, AnyAlgorithm, Grant, Kind, Refund, Time};
+use spec_kit::{note, require};
+
+use crate::support::properties::for_any_traffic;
+use crate::support::{Key, at, letters, secs};
+use crate::{REFUSING, keyed};
+
+#[test]
+fn a_prompt_refund_undoes_the_request() {
+    for kind in Kind::ALL {
+        for idle in [0.0, 100.0] {
+            let (limiter, clock) = keyed(*kind, "5/10s");
+            clock.set(at(idle));
+            _ = limiter.check("a");
+            let before = limiter.peek("a", 1);
+            limiter.refund("a", limiter.check_cost("a", 2));
+            assert_eq!(limiter.peek("a", 1), before, "{kind} after {idle} s");
+        }
+    }
+}
+
+#[test]
+fn a_group_gets_back_what_its_route_refused() {
+    for kind in REFUSING {
+        let (group, route) = (keyed(kind, "10/min").0, keyed(kind, "3/min").0);
+        let answers = letters(5, || {
+            let (taken, decision) = (group.check("a"), route.check("a"));
+            if !decision.allowed {
+                group.refund("a", taken);
+            }
+            decision
+        });
+        assert_eq!((answers.as_str(), group.peek("a", 0).remaining), ("YYYnn", 7), "{kind}");
+    }
+}
+
+#[test]
+fn a_refusal_a_peek_or_an_old_grant_refunds_nothing() {
+    for kind in REFUSING {
+        let (limiter, clock) = keyed(kind, "2/10s");
+        let old = limiter.check_cost("a", 2);
+        clock.set(at(20.0));
+        let peeked = limiter.peek("a", 2);
+        assert_eq!(letters(2, || limiter.check("a")), "YY");
+        for decision in [old, peeked, limiter.check("a")] {
+            limiter.refund("a", decision);
+        }
+        assert_eq!(limiter.peek("a", 0).remaining, 0, "{kind}");
+    }
+}
+
+#[test]
+fn a_turn_with_others_behind_it_is_not_given_out_again() {
+    for kind in [Kind::LeakyBucket, Kind::SmoothBurst, Kind::WarmUp] {
+        let (limiter, _) = keyed(kind, "4/4s");
+        let [_, second, third] = [(); 3].map(|()| limiter.check("a"));
+        limiter.refund("a", second);
+        assert!(limiter.check("a").delay >= third.delay + secs(1.0), "{kind}");
+    }
+}
+
+/// The first admitted request is refunded at the end, and compared with its never having been made.
+#[test]
+fn a_refund_never_leaves_more_than_if_the_request_had_not_been_made() {
+    for &kind in Kind::ALL {
+        for_any_traffic(|quota, requests| {
+            let mut key = Key::new(|quota| AnyAlgorithm::new(kind, quota).unwrap(), quota);
+            let (mut without, mut first) = (key.algorithm.start(Time::ZERO), None);
+            for &(at, cost) in requests.iter().take(6) {
+                let decision = key.check(at, cost);
+                if decision.allowed && first.is_some() {
+                    key.algorithm.charge(&mut without, at, cost);
+                } else if decision.allowed {
+                    first = Some(Grant { at, delay: decision.delay, cost });
+                }
+            }
+            let (Some(grant), Some(&(now, _))) = (first, requests.iter().take(6).next_back())
+            else {
+                return;
+            };
+            note(format_args!("{kind}: refund {grant:?}"));
+            key.algorithm.refund(&mut key.state, now, grant);
+            let (got, most) = (key.peek(now, 0), key.algorithm.decide(&without, now, 0));
+            // A warm-up is left warmer by a request that did go, which no refund takes back.
+            let no_sooner = kind == Kind::WarmUp || got.delay >= most.delay;
+            require(got.remaining <= most.remaining && no_sooner, format!("{most:?}"), "more");
+        });
+    }
+}

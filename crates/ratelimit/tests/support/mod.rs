@@ -1,0 +1,90 @@
+//! What the specs of all the algorithms share.
+
+#![allow(dead_code, reason = "each test program uses its own part of this")]
+
+pub mod edges;
+pub mod properties;
+
+use std::fmt;
+use std::time::Duration;
+
+use ratelimit::{Algorithm, Decision, Quota, Time};
+use spec_kit::{Answer, call, note};
+
+pub fn quota(text: &str) -> Quota {
+    text.parse().unwrap()
+}
+
+pub fn bucket(text: &str, burst: u64) -> Quota {
+    quota(text).with_burst(burst).unwrap()
+}
+
+/// A moment, to the nearest nanosecond.
+pub fn at(seconds: f64) -> Time {
+    Time::ZERO + secs(seconds)
+}
+
+pub fn secs(seconds: f64) -> Duration {
+    Duration::from_secs_f64(seconds)
+}
+
+/// `Y` for each request that is allowed, and `n` for each that is refused.
+pub fn letters(count: usize, mut request: impl FnMut() -> Decision) -> String {
+    (0..count).map(|_| if request().allowed { 'Y' } else { 'n' }).collect()
+}
+
+/// A decision in words.
+#[derive(PartialEq)]
+pub struct Told(pub Decision);
+
+impl fmt::Debug for Told {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Decision { allowed, limit, remaining, retry_after, reset_after, delay, .. } = self.0;
+        match (allowed, retry_after) {
+            (true, _) if delay.is_zero() => write!(out, "allowed")?,
+            (true, _) => write!(out, "allowed, go in {delay:?}")?,
+            (false, Some(retry)) => write!(out, "refused, retry after {retry:?}")?,
+            (false, None) => write!(out, "can never fit")?,
+        }
+        write!(out, "; {remaining} of {limit} left; reset after {reset_after:?}")
+    }
+}
+
+/// One key's state under an algorithm, with each request written down.
+pub struct Key<A: Algorithm> {
+    pub algorithm: A,
+    pub state: A::State,
+}
+
+impl<A: Algorithm> Key<A> {
+    pub fn new(make: impl FnOnce(Quota) -> A, quota: Quota) -> Self {
+        let name = std::any::type_name::<A>().rsplit("::").next().unwrap();
+        let burst = quota.burst();
+        let burst = if burst == quota.count() { String::new() } else { format!(", burst {burst}") };
+        note(format_args!("a {name} of {quota}{burst}"));
+        let algorithm = make(quota);
+        Self { state: algorithm.start(Time::ZERO), algorithm }
+    }
+
+    pub fn check(&mut self, now: Time, cost: u64) -> Decision {
+        let check = || Told(self.algorithm.check(&mut self.state, now, cost));
+        call(format!("at {now:?}, cost {cost}"), check).0.0
+    }
+
+    pub fn peek(&self, now: Time, cost: u64) -> Decision {
+        let decide = || Told(self.algorithm.decide(&self.state, now, cost));
+        call(format!("at {now:?}, decide only, cost {cost}"), decide).0.0
+    }
+
+    /// `count` requests of cost 1 at one instant.
+    pub fn requests(&mut self, now: Time, count: usize) -> Answer<String> {
+        let all = || letters(count, || self.algorithm.check(&mut self.state, now, 1));
+        call(format!("at {now:?}, {count} x cost 1"), all)
+    }
+
+    /// How many of a client's requests are allowed, if at each of `times` it sends until refused.
+    pub fn greedy(&mut self, times: impl Iterator<Item = Time>) -> usize {
+        let mut allowed = |now| self.algorithm.check(&mut self.state, now, 1).allowed;
+        times.map(|now| (0..100_000).take_while(|_| allowed(now)).count()).sum()
+    }
+}

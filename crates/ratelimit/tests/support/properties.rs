@@ -1,0 +1,176 @@
+//! What holds for any traffic, checked on random traffic.
+
+use std::time::Duration;
+
+use num_rational::Ratio;
+use proptest::prelude::*;
+use proptest::sample::select;
+use ratelimit::{Algorithm, Decision, Quota, Time};
+use spec_kit::{expect, fail, require};
+
+use super::{Key, Told};
+
+pub type Fraction = Ratio<i128>;
+
+pub fn whole(number: u64) -> Fraction {
+    Fraction::from(i128::from(number))
+}
+
+/// The quota that refills in `nanos`.
+pub fn refill(quota: Quota, nanos: u64) -> Fraction {
+    whole(nanos) * whole(quota.count()) / whole(quota.period_nanos())
+}
+
+/// A request, and the pause before it: so many twelfths of the period, and so many nanoseconds.
+#[derive(Debug, Clone, Copy)]
+pub struct Step {
+    twelfths: u64,
+    nanos: u64,
+    cost: u64,
+}
+
+/// Runs `check` on random quotas and requests. Periods of a few nanoseconds make rounding matter.
+pub fn for_any_traffic(check: impl Fn(Quota, &[(Time, u64)])) {
+    let period = select(vec![12_000_000_000, 49_000_000_000, 1_000_000_000, 24, 7]);
+    let quotas = (1..=7_u64, period, 0..=7_u64).prop_map(|(count, period, burst)| {
+        let quota = Quota::new(count, Duration::from_nanos(period)).unwrap();
+        quota.with_burst(burst).unwrap_or(quota)
+    });
+    let twelfths = prop_oneof![4 => Just(0), 4 => 1..=12_u64, 1 => 13..=40_u64];
+    let nanos = prop_oneof![5 => Just(0), 1 => 1..=2_u64];
+    let cost = prop_oneof![3 => Just(1), 2 => 0..=8_u64];
+    let step =
+        (twelfths, nanos, cost).prop_map(|(twelfths, nanos, cost)| Step { twelfths, nanos, cost });
+    spec_kit::agree(quotas, step, |quota, steps| {
+        let timed = steps.iter().scan(0, |now, step| {
+            *now += quota.period_nanos() * step.twelfths / 12 + step.nanos;
+            Some((Time::from_nanos(*now), step.cost))
+        });
+        check(quota, &timed.collect::<Vec<_>>());
+    });
+}
+
+/// A limit as its definition states it, from the whole history of admitted `(time, cost)`.
+pub struct Model {
+    pub limit: fn(Quota) -> u64,
+    /// How much could be spent at a time no earlier than the last in the history.
+    pub available: fn(Quota, &[(u64, u64)], u64) -> Fraction,
+    /// Whether an admitted request waits until the limit is whole again.
+    pub queues: bool,
+}
+
+/// Every figure of every decision is the one that follows from the model.
+pub fn agrees_with<A: Algorithm>(make: fn(Quota) -> A, model: &Model) {
+    for_any_traffic(|quota, requests| {
+        let (mut key, mut history) = (Key::new(make, quota), Vec::new());
+        for &(now, cost) in requests {
+            let got = key.check(now, cost);
+            let expected = model.decide(quota, &mut history, now.nanos(), cost, &got);
+            if got != expected {
+                fail(format!("{:?}", Told(expected)), format!("{:?}", Told(got)));
+            }
+        }
+    });
+}
+
+impl Model {
+    fn decide(
+        &self,
+        quota: Quota,
+        history: &mut Vec<(u64, u64)>,
+        now: u64,
+        cost: u64,
+        got: &Decision,
+    ) -> Decision {
+        let limit = (self.limit)(quota);
+        let wait_for = |history: &[_], amount, guess: Duration| {
+            earliest(guess, |wait| (self.available)(quota, history, now + wait) >= whole(amount))
+        };
+        let allowed = (self.available)(quota, history, now) >= whole(cost);
+        let delay = if self.queues && allowed { wait_for(history, limit, got.delay) } else { 0 };
+        history.extend(allowed.then_some((now, cost)));
+        let left = (self.available)(quota, history, now).to_integer() as u64;
+        let reset = wait_for(history, limit, got.reset_after);
+        if allowed {
+            Decision::allow(limit, left, reset).after(delay)
+        } else if cost <= limit {
+            Decision::refuse(
+                limit,
+                left,
+                reset,
+                wait_for(history, cost, got.retry_after.unwrap_or_default()),
+            )
+        } else {
+            Decision::never(limit, left, reset)
+        }
+    }
+}
+
+/// The least wait in nanoseconds that is `enough`. A right guess saves the search.
+fn earliest(guess: Duration, enough: impl Fn(u64) -> bool) -> u128 {
+    let (mut low, mut high) = (0_u64, 1 << 50);
+    let guess = guess.as_nanos().min(high.into()) as u64;
+    if enough(guess) && (guess == 0 || !enough(guess - 1)) {
+        return guess.into();
+    }
+    while low < high {
+        let middle = low.midpoint(high);
+        (low, high) = if enough(middle) { (low, middle) } else { (middle + 1, high) };
+    }
+    low.into()
+}
+
+/// A refused request is refused a nanosecond before its `retry_after`, and allowed at it.
+pub fn retry_is_exact<A: Algorithm>(make: impl Fn(Quota) -> A) {
+    for_any_traffic(|quota, requests| {
+        let mut key = Key::new(&make, quota);
+        for &(now, cost) in requests {
+            if let Some(retry) = key.check(now, cost).retry_after {
+                let early = now + retry.saturating_sub(Duration::from_nanos(1));
+                expect("allowed 1ns before the retry time", key.peek(early, cost).allowed, false);
+                expect("allowed at the retry time", key.peek(now + retry, cost).allowed, true);
+            }
+        }
+    });
+}
+
+/// Between any two admitted requests' times of going, both counted, at most `bound` goes.
+/// `bound` is given the quota, the nanoseconds between the two, and the cost of the later.
+pub fn stays_within<A: Algorithm>(
+    make: impl Fn(Quota) -> A,
+    bound: fn(Quota, u64, u64) -> Fraction,
+) {
+    for_any_traffic(|quota, requests| {
+        let (mut key, mut gone) = (Key::new(&make, quota), Vec::new());
+        for &(now, cost) in requests {
+            let Decision { allowed: true, delay, .. } = key.check(now, cost) else { continue };
+            gone.push((now + delay, cost));
+            let mut total = 0;
+            for &(since, earlier_cost) in gone.iter().rev() {
+                total += earlier_cost;
+                let span = (now + delay).since(since);
+                let most = bound(quota, span.as_nanos() as u64, cost).to_integer();
+                require(
+                    i128::from(total) <= most,
+                    format_args!("at most {most} in {span:?}"),
+                    total,
+                );
+            }
+        }
+    });
+}
+
+/// A token bucket, stepped through its history in exact fractions.
+pub fn tokens(quota: Quota, history: &[(u64, u64)], now: u64) -> Fraction {
+    let (mut level, mut last) = (whole(quota.burst()), 0);
+    for &(time, cost) in history.iter().chain(&[(now, 0)]) {
+        level = whole(quota.burst()).min(level + refill(quota, time - last)) - whole(cost);
+        last = time;
+    }
+    level
+}
+
+/// The cost admitted at the times that `count`.
+pub fn spent(history: &[(u64, u64)], count: impl Fn(u64) -> bool) -> Fraction {
+    whole(history.iter().filter(|request| count(request.0)).map(|request| request.1).sum())
+}

@@ -1,0 +1,42 @@
+//! One algorithm, with a state for each key. Read `algorithm.rs` first.
+//!
+//! Take any lock or atomic from `checked_sync`, not from `std::sync`, and hash keys yourself only
+//! with `checked_sync::RandomState`. The model checkers can see and replay those.
+
+// Delete this line once every `todo!()` is gone.
+#![allow(unused_variables, dead_code)]
+
+use std::hash::Hash;
+use std::marker::PhantomData;
+
+use crate::{Algorithm, Clock, Decision};
+
+/// A limit for each key, shared between threads through `&self`.
+///
+/// Keys do not all wait on one lock. Keys that have fully recovered are forgotten by ordinary
+/// calls on any key, a part at a time, with no thread.
+pub struct Keyed<K, A: Algorithm> {
+    replace_with_your_fields: PhantomData<(K, A)>,
+}
+
+impl<K: Hash + Eq + Clone, A: Algorithm> Keyed<K, A> {
+    /// A limiter with no keys, which takes the time from `clock.now()`.
+    pub fn with_clock(algorithm: A, clock: Clock) -> Self {
+        todo!()
+    }
+
+    /// Decides on one request of cost 1 for `key`, and charges it if it is allowed.
+    pub fn check(&self, key: &K) -> Decision {
+        todo!()
+    }
+
+    /// The number of keys that have a state.
+    pub fn len(&self) -> usize {
+        todo!()
+    }
+
+    /// Whether no key has a state.
+    pub fn is_empty(&self) -> bool {
+        todo!()
+    }
+}

@@ -1,0 +1,44 @@
+//! A fixed window.
+//!
+//! Read `algorithm.rs`, `decision.rs` and `quota.rs` first. `now.nanos()` is the time as a `u64`.
+
+// Delete this line once every `todo!()` is gone.
+#![allow(unused_variables, dead_code)]
+
+use crate::{Algorithm, Decision, Quota, Time};
+
+/// Admits `quota.count()` in each window. Windows start at multiples of the period.
+#[derive(Debug, Clone)]
+pub struct FixedWindow {}
+
+/// What is remembered about one key.
+#[derive(Debug, Clone)]
+pub struct State {}
+
+impl FixedWindow {
+    /// A limit of `quota.count()` in each window of `quota.period()`.
+    pub fn new(quota: Quota) -> Self {
+        todo!()
+    }
+}
+
+impl Algorithm for FixedWindow {
+    type State = State;
+
+    /// The state of a key that has made no request. Its first may come at any time from `began` on.
+    fn start(&self, began: Time) -> State {
+        todo!()
+    }
+
+    /// Answers with `Decision::allow`, `refuse` or `never`. Times are exact nanoseconds, rounded up.
+    ///
+    /// The limit is the count. The reset is the end of the window, or 0 if nothing is used in it.
+    fn decide(&self, state: &State, now: Time, cost: u64) -> Decision {
+        todo!()
+    }
+
+    /// Records a request that `decide` has just allowed.
+    fn charge(&self, state: &mut State, now: Time, cost: u64) {
+        todo!()
+    }
+}

@@ -1,0 +1,45 @@
+//! A token bucket.
+//!
+//! Read `algorithm.rs`, `decision.rs` and `quota.rs` first. `now.nanos()` is the time as a `u64`.
+
+// Delete this line once every `todo!()` is gone.
+#![allow(unused_variables, dead_code)]
+
+use crate::{Algorithm, Decision, Quota, Time};
+
+/// Holds up to `quota.burst()` tokens, and gains `quota.count()` of them in each period, smoothly.
+/// A request takes its cost in tokens, or is refused.
+#[derive(Debug, Clone)]
+pub struct TokenBucket {}
+
+/// What is remembered about one key.
+#[derive(Debug, Clone)]
+pub struct State {}
+
+impl TokenBucket {
+    /// A bucket that starts full.
+    pub fn new(quota: Quota) -> Self {
+        todo!()
+    }
+}
+
+impl Algorithm for TokenBucket {
+    type State = State;
+
+    /// The state of a key that has made no request. Its first may come at any time from `began` on.
+    fn start(&self, began: Time) -> State {
+        todo!()
+    }
+
+    /// Answers with `Decision::allow`, `refuse` or `never`. Times are exact nanoseconds, rounded up.
+    ///
+    /// The limit is the burst, what remains is the whole tokens, and the reset is when it is full.
+    fn decide(&self, state: &State, now: Time, cost: u64) -> Decision {
+        todo!()
+    }
+
+    /// Records a request that `decide` has just allowed.
+    fn charge(&self, state: &mut State, now: Time, cost: u64) {
+        todo!()
+    }
+}

@@ -1,0 +1,45 @@
+//! A sliding log.
+//!
+//! Read `algorithm.rs`, `decision.rs` and `quota.rs` first. `now.nanos()` is the time as a `u64`.
+
+// Delete this line once every `todo!()` is gone.
+#![allow(unused_variables, dead_code)]
+
+use crate::{Algorithm, Decision, Quota, Time};
+
+/// Admits `quota.count()` in any interval of the period's length, exactly. A request counts, with
+/// its cost, while it is less than one period old.
+#[derive(Debug, Clone)]
+pub struct SlidingLog {}
+
+/// What is remembered about one key.
+#[derive(Debug, Clone)]
+pub struct State {}
+
+impl SlidingLog {
+    /// A limit of `quota.count()` in any interval of `quota.period()`.
+    pub fn new(quota: Quota) -> Self {
+        todo!()
+    }
+}
+
+impl Algorithm for SlidingLog {
+    type State = State;
+
+    /// The state of a key that has made no request. Its first may come at any time from `began` on.
+    fn start(&self, began: Time) -> State {
+        todo!()
+    }
+
+    /// Answers with `Decision::allow`, `refuse` or `never`. Times are exact nanoseconds, rounded up.
+    ///
+    /// The limit is the count, and the reset is when every request has left the window.
+    fn decide(&self, state: &State, now: Time, cost: u64) -> Decision {
+        todo!()
+    }
+
+    /// Records a request that `decide` has just allowed.
+    fn charge(&self, state: &mut State, now: Time, cost: u64) {
+        todo!()
+    }
+}
