@@ -39,12 +39,14 @@ fn matches_one_caller(crowd: Crowd, kind: Kind, moment: Moment) {
         }
         call("check(\"k\")", || Told(limiter.check("k"))).0.0
     });
-    let order = |decision: &Decision| (decision.allowed, decision.delay, decision.remaining);
+    let order = |decision: &Decision| (decision.allowed, decision.reset_after, decision.remaining);
     expected.sort_by_key(order);
     got.sort_by_key(order);
     let admitted = got.iter().filter(|decision| decision.allowed).count();
     expect(kind, admitted, if REFUSING.contains(&kind) { limit } else { crowd.total() });
-    expect(kind, got, expected);
+    got.into_iter()
+        .zip(expected)
+        .for_each(|(got, expected)| expect(kind, Told(got), Told(expected)));
 }
 
 fn for_each_algorithm(moment: Moment) {
