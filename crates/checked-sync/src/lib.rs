@@ -14,6 +14,10 @@
 
 #![forbid(unsafe_code)]
 
+mod short_mutex;
+
+pub use short_mutex::{ShortGuard, ShortMutex};
+
 #[cfg(groundwork_loom)]
 use loom as backend;
 #[cfg(groundwork_shuttle)]

@@ -8,11 +8,11 @@ use std::mem;
 
 use prefetch_index::prefetch_index;
 
-use crate::index::{ShortHash, Slot};
+use crate::index::{Slot, StoredHash};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Entry<K, V> {
-    pub(crate) hash: ShortHash,
+    pub(crate) hash: StoredHash,
     pub(crate) key: K,
     pub(crate) value: V,
 }
@@ -43,17 +43,12 @@ impl<K, V> Entries<K, V> {
     }
 
     #[inline]
-    pub(crate) fn try_get(&self, slot: Slot) -> Option<&Entry<K, V>> {
-        if Self::BOXED {
-            self.boxed[slot.position()].as_deref()
-        } else {
-            self.inline[slot.position()].as_ref()
-        }
-    }
-
-    #[inline]
     pub(crate) fn get(&self, slot: Slot) -> &Entry<K, V> {
-        self.try_get(slot).expect(TAKEN)
+        if Self::BOXED {
+            self.boxed[slot.position()].as_ref().expect(TAKEN)
+        } else {
+            self.inline[slot.position()].as_ref().expect(TAKEN)
+        }
     }
 
     #[inline]

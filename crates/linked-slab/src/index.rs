@@ -41,26 +41,39 @@ impl Slot {
     }
 }
 
-/// As much of a hash as the index uses. Each entry keeps its own, so no stored key is hashed again.
-/// It is never zero, so an `Option` of an entry takes no more room than the entry.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct ShortHash(NonZeroU32);
+/// As much of a hash as the index uses.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct ShortHash(u32);
 
-/// The lowest bit above the tag, where it costs the choice of group least.
-const NEVER_ZERO: NonZeroU32 = NonZeroU32::new(1 << 8).unwrap();
+/// An entry's own copy, so that no stored key is hashed again. Zero is kept as one, which has the
+/// same group and tag, so that an `Option` of an entry takes no more room than the entry.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct StoredHash(NonZeroU32);
+
+impl StoredHash {
+    #[inline]
+    pub(crate) fn get(self) -> ShortHash {
+        ShortHash(self.0.get())
+    }
+}
 
 impl ShortHash {
     /// Multiplying by 2^64 over the golden ratio draws on every bit. Without it a fast hasher, on
     /// consecutive integers and an unlucky seed, crowds a few groups and costs twice the time.
     #[inline]
     pub(crate) fn new(hash: u64) -> Self {
-        Self(NEVER_ZERO | (hash.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32)
+        Self((hash.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32)
+    }
+
+    #[inline]
+    pub(crate) fn stored(self) -> StoredHash {
+        StoredHash(NonZeroU32::new(self.0).unwrap_or(NonZeroU32::MIN))
     }
 
     /// The hash's tag, in every lane.
     #[inline]
     fn tags(self) -> &'static Group {
-        &TAGS[usize::from(self.0.get() as u8)]
+        &TAGS[usize::from(self.0 as u8)]
     }
 }
 
@@ -188,7 +201,7 @@ impl Index {
     /// Scales the hash onto the groups, whose number need not be a power of two.
     #[inline]
     fn home(&self, hash: ShortHash) -> usize {
-        ((u64::from(hash.0.get()) * self.groups() as u64) >> 32) as usize
+        ((u64::from(hash.0) * self.groups() as u64) >> 32) as usize
     }
 
     #[inline]

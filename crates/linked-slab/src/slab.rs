@@ -54,10 +54,7 @@ impl<K, V> LinkedSlab<K, V> {
     where
         K: Borrow<Q>,
     {
-        let hash = ShortHash::new(hash);
-        // The hash is beside the key, and rules out a chance tag without following a key's pointer.
-        let is_match = |entry: &Entry<K, V>| entry.hash == hash && entry.key.borrow() == key;
-        self.index.find(hash, |slot| self.entries.try_get(slot).is_some_and(is_match))
+        self.index.find(ShortHash::new(hash), |slot| self.entries.get(slot).key.borrow() == key)
     }
 
     /// The value in `slot`.
@@ -95,7 +92,7 @@ impl<K, V> LinkedSlab<K, V> {
         self.reserve_toward(limit);
         let hash = ShortHash::new(hash);
         let slot = self.index.claim(hash);
-        self.entries.fill(slot, Entry { hash, key, value });
+        self.entries.fill(slot, Entry { hash: hash.stored(), key, value });
         ring::link_after(&mut self.ring, slot, Slot::SENTINEL);
         self.len += 1;
         slot
@@ -116,8 +113,8 @@ impl<K, V> LinkedSlab<K, V> {
         // In a large cache, the next eviction would otherwise wait for its victim to be fetched.
         prefetch_index(ring, next_victim.position());
         self.entries.prefetch(next_victim);
-        let removed = self.entries.exchange(old, slot, Entry { hash, key, value });
-        self.index.release(removed.hash, old);
+        let removed = self.entries.exchange(old, slot, Entry { hash: hash.stored(), key, value });
+        self.index.release(removed.hash.get(), old);
         (removed.key, removed.value)
     }
 
@@ -134,7 +131,7 @@ impl<K, V> LinkedSlab<K, V> {
     pub fn remove(&mut self, slot: Slot) -> (K, V) {
         let removed = self.entries.take(slot);
         ring::unlink(&mut self.ring, slot);
-        self.index.release(removed.hash, slot);
+        self.index.release(removed.hash.get(), slot);
         self.len -= 1;
         (removed.key, removed.value)
     }
@@ -169,7 +166,7 @@ impl<K, V> LinkedSlab<K, V> {
         for _ in 0..self.len {
             let next = self.ring[slot.position()].next;
             assert_eq!(self.ring[next.position()].prev, slot, "the link back from {next:?}");
-            let hash = self.entries.get(next).hash;
+            let hash = self.entries.get(next).hash.get();
             assert_eq!(self.index.find(hash, |found| found == next), Some(next));
             slot = next;
         }
@@ -199,7 +196,7 @@ impl<K, V> LinkedSlab<K, V> {
         let mut old = mem::replace(self, Self { index, entries, ring: ring.into(), len: self.len });
         let mut moved_to = vec![Slot::SENTINEL; old.index.slots()];
         for from in old.index.taken() {
-            let to = self.index.claim(old.entries.get(from).hash);
+            let to = self.index.claim(old.entries.get(from).hash.get());
             self.entries.adopt(to, &mut old.entries, from);
             moved_to[from.position()] = to;
         }

@@ -6,7 +6,8 @@ use crate::Time;
 
 /// Whether a request may go, and all that its sender should be told.
 ///
-/// Times are exact, rounded up to a nanosecond, and assume no other traffic on the key.
+/// Times are exact, rounded up to a nanosecond, and assume no other traffic on the key. They stop
+/// at 584 years, as the clock does.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[must_use = "a refused request must not go ahead"]
 pub struct Decision {
@@ -39,13 +40,13 @@ pub struct Grant {
 /// The constructors are for algorithms, which reckon in nanoseconds.
 impl Decision {
     /// The request may go at once.
-    #[inline]
+    #[inline(always)]
     pub fn allow(limit: u64, remaining: u64, reset_nanos: u128) -> Self {
         Self { allowed: true, ..Self::never(limit, remaining, reset_nanos) }
     }
 
     /// The request does not fit now, and will after `retry_nanos`.
-    #[inline]
+    #[inline(always)]
     pub fn refuse(limit: u64, remaining: u64, reset_nanos: u128, retry_nanos: u128) -> Self {
         Self {
             retry_after: Some(duration(retry_nanos)),
@@ -54,7 +55,7 @@ impl Decision {
     }
 
     /// The request costs more than the limit, so no wait would help.
-    #[inline]
+    #[inline(always)]
     pub fn never(limit: u64, remaining: u64, reset_nanos: u128) -> Self {
         let (reset_after, delay) = (duration(reset_nanos), Duration::ZERO);
         Self {
@@ -69,13 +70,13 @@ impl Decision {
     }
 
     /// The same decision, for a request that must wait before it goes.
-    #[inline]
+    #[inline(always)]
     pub fn after(self, delay_nanos: u128) -> Self {
         Self { delay: duration(delay_nanos), ..self }
     }
 
     /// The same figures, as a refusal.
-    #[inline]
+    #[inline(always)]
     pub fn refused(self, retry_after: Option<Duration>) -> Self {
         Self { allowed: false, retry_after, delay: Duration::ZERO, grant: None, ..self }
     }
@@ -94,10 +95,7 @@ impl Decision {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn duration(nanos: u128) -> Duration {
-    match u64::try_from(nanos) {
-        Ok(nanos) => Duration::from_nanos(nanos),
-        Err(_) => Duration::from_nanos_u128(nanos.min(Duration::MAX.as_nanos())),
-    }
+    Duration::from_nanos(nanos.try_into().unwrap_or(u64::MAX))
 }

@@ -71,7 +71,7 @@ impl<K: Hash + Eq, A: Algorithm + Clone> Keyed<K, A> {
 
 impl<K: Hash + Eq, A: Algorithm> Keyed<K, A> {
     /// Decides on one request for `key`, and charges it if it is allowed.
-    #[inline]
+    #[inline(always)]
     pub fn check<Q: KeyRef<K> + ?Sized>(&self, key: &Q) -> Decision
     where
         K: Borrow<Q>,
@@ -80,12 +80,17 @@ impl<K: Hash + Eq, A: Algorithm> Keyed<K, A> {
     }
 
     /// Like [`check`](Self::check), for a request that counts as `cost`. It goes whole or not at all.
-    #[inline]
+    #[inline(always)]
     pub fn check_cost<Q: KeyRef<K> + ?Sized>(&self, key: &Q, cost: u64) -> Decision
     where
         K: Borrow<Q>,
     {
-        self.report(&key, self.attempt(key, cost, None))
+        // Inlined and with no hook to show them to, the figures that a caller never reads are never
+        // worked out. They are divisions, and cost as much as all the rest.
+        if self.hook.is_some() {
+            return self.check_and_report(key, cost);
+        }
+        self.attempt(key, cost, None)
     }
 
     /// What [`check_cost`](Self::check_cost) would answer. It uses nothing and tells no hook.
@@ -121,15 +126,12 @@ impl<K: Hash + Eq, A: Algorithm> Keyed<K, A> {
         A: Refund,
     {
         let Some(grant) = decision.grant else { return };
-        self.states.with(key, self.clock.now(), |shard| {
+        self.states.with(key, &self.clock, |shard| {
             let (now, hash) = (shard.now(), shard.hash());
-            if let Some((state, rules)) = shard.get_mut(key) {
-                return rules.algorithm.refund(state, now, grant);
-            }
-            let rules = shard.policy();
+            let (state, rules) = shard.get_mut(key);
             let position = rules.position(hash);
-            if let Some(shared) = rules.overflow.get_mut(position) {
-                rules.algorithm.refund(shared, now, grant);
+            if let Some(state) = state.or(rules.overflow.get_mut(position)) {
+                rules.algorithm.refund(state, now, grant);
             }
         });
     }
@@ -145,7 +147,7 @@ impl<K: Hash + Eq, A: Algorithm> Keyed<K, A> {
     }
 
     /// A check that tells no hook, and refuses a turn that is more than `patience` away.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn attempt<Q: KeyRef<K> + ?Sized>(
         &self,
         key: &Q,
@@ -155,17 +157,36 @@ impl<K: Hash + Eq, A: Algorithm> Keyed<K, A> {
     where
         K: Borrow<Q>,
     {
-        self.states.with(key, self.clock.now(), |shard| {
-            let now = shard.now();
-            match shard.get_mut(key) {
-                Some((state, rules)) => take(&rules.algorithm, state, now, cost, patience),
-                None => first_use(shard, key, cost, patience),
-            }
-        })
+        self.states.with(
+            key,
+            &self.clock,
+            #[inline(always)]
+            |shard| {
+                // A newcomer goes through the same `take`, so that one place makes every decision.
+                let (now, hash, mut newcomer) = (shard.now(), shard.hash(), None);
+                let (state, rules) = shard.get_mut(key);
+                let state = state.unwrap_or_else(|| newcomer.insert(rules.inherited(hash)));
+                let decision = take(&rules.algorithm, state, now, cost, patience);
+                if let Some(state) = newcomer
+                    && decision.allowed
+                    && cost > 0
+                {
+                    admit(shard, key, state);
+                }
+                decision
+            },
+        )
+    }
+
+    #[inline(never)]
+    fn check_and_report<Q: KeyRef<K> + ?Sized>(&self, key: &Q, cost: u64) -> Decision
+    where
+        K: Borrow<Q>,
+    {
+        self.report(&key, self.attempt(key, cost, None))
     }
 
     /// The hook runs outside all locks, so it may call the limiter.
-    #[inline]
     pub(crate) fn report(&self, key: &dyn Debug, decision: Decision) -> Decision {
         if let Some(hook) = &self.hook {
             hook(key, &decision);
@@ -177,13 +198,12 @@ impl<K: Hash + Eq, A: Algorithm> Keyed<K, A> {
     where
         K: Borrow<Q>,
     {
-        self.states.with(key, self.clock.now(), |shard| {
+        self.states.with(key, &self.clock, |shard| {
             let (now, hash) = (shard.now(), shard.hash());
-            if let Some((state, rules)) = shard.get_mut(key) {
-                return look(&rules.algorithm, state, now);
+            match shard.get_mut(key) {
+                (Some(state), rules) => look(&rules.algorithm, state, now),
+                (None, rules) => look(&rules.algorithm, &rules.inherited(hash), now),
             }
-            let rules = shard.policy();
-            look(&rules.algorithm, &rules.inherited(hash), now)
         })
     }
 }
@@ -198,7 +218,7 @@ impl<K: Hash + Eq> Keyed<K, TokenBucket> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn take<A: Algorithm>(
     algorithm: &A,
     state: &mut A::State,
@@ -218,24 +238,16 @@ fn take<A: Algorithm>(
 }
 
 #[inline(never)]
-fn first_use<K: Hash + Eq, Q: KeyRef<K> + ?Sized, A: Algorithm>(
+fn admit<K: Hash + Eq, Q: KeyRef<K> + ?Sized, A: Algorithm>(
     shard: &mut Locked<'_, K, A::State, Rules<A>>,
     key: &Q,
-    cost: u64,
-    patience: Option<Duration>,
-) -> Decision {
-    let (now, hash, rules) = (shard.now(), shard.hash(), shard.policy());
-    let mut state = rules.inherited(hash);
-    let decision = take(&rules.algorithm, &mut state, now, cost, patience);
-    if !decision.allowed || cost == 0 {
-        return decision;
-    }
+    state: A::State,
+) {
     if let Some(vacancy) = shard.vacancy() {
-        vacancy.fill(key.to_owned(), state);
-        return decision;
+        return vacancy.fill(key.to_owned(), state);
     }
+    let hash = shard.hash();
     shard.policy().store_shared(hash, state);
-    decision
 }
 
 impl<K, A: Algorithm + Debug> Debug for Keyed<K, A> {

@@ -31,7 +31,7 @@ impl Algorithm for LeakyBucket {
         self.bucket.start(began)
     }
 
-    #[inline]
+    #[inline(always)]
     fn decide(&self, state: &State, now: Time, cost: u64) -> Decision {
         let decision = self.bucket.decide(state, now, cost);
         let ahead = if decision.allowed { self.bucket.missing(state, now) } else { 0 };

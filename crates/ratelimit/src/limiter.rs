@@ -31,13 +31,13 @@ impl<A: Algorithm + Clone> Limiter<A> {
     }
 
     /// See [`Keyed::check`].
-    #[inline]
+    #[inline(always)]
     pub fn check(&self) -> Decision {
         self.0.check(&())
     }
 
     /// See [`Keyed::check_cost`].
-    #[inline]
+    #[inline(always)]
     pub fn check_cost(&self, cost: u64) -> Decision {
         self.0.check_cost(&(), cost)
     }

@@ -25,6 +25,7 @@ impl<A: Algorithm> Rules<A> {
 
     /// The state of a key that has none of its own. It is that of its overflow bucket if there is
     /// one, so that a key which was throttled there gains nothing when room comes free.
+    #[inline(never)]
     pub(crate) fn inherited(&self, hash: u64) -> A::State {
         let shared = self.overflow.get(self.position(hash));
         shared.cloned().unwrap_or_else(|| self.algorithm.start(self.began))

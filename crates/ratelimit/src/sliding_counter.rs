@@ -55,7 +55,7 @@ impl Algorithm for SlidingCounter {
         State { start: 0, current: 0, previous: 0 }
     }
 
-    #[inline]
+    #[inline(always)]
     fn decide(&self, state: &State, now: Time, cost: u64) -> Decision {
         let (limit, period) = (self.quota.count(), u128::from(self.quota.period_nanos()));
         let State { start, current, previous } = self.rolled(state, now);

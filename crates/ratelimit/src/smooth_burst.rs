@@ -37,7 +37,7 @@ impl Algorithm for SmoothBurst {
         State { full_at: self.bucket.ticks(began) + self.capacity() }
     }
 
-    #[inline]
+    #[inline(always)]
     fn decide(&self, state: &State, now: Time, cost: u64) -> Decision {
         let (bucket, limit) = (&self.bucket, self.bucket.quota.burst());
         let saved = |missing| (self.capacity().saturating_sub(missing) / bucket.tokens(1)) as u64;

@@ -19,6 +19,7 @@ use crate::{Algorithm, Decision, Grant, Refund, Retune, Time};
 pub struct Stacked<A, B>(pub A, pub B);
 
 /// With no other traffic a limit only ever loosens, so the longer of two waits satisfies both.
+#[inline(always)]
 fn combine(a: Decision, b: Decision) -> Decision {
     let never = a.can_never_fit() || b.can_never_fit();
     Decision {
@@ -37,7 +38,7 @@ impl<A: Algorithm, B: Algorithm> Algorithm for Stacked<A, B> {
         (self.0.start(began), self.1.start(began))
     }
 
-    #[inline]
+    #[inline(always)]
     fn decide(&self, state: &Self::State, now: Time, cost: u64) -> Decision {
         let both =
             |cost| combine(self.0.decide(&state.0, now, cost), self.1.decide(&state.1, now, cost));

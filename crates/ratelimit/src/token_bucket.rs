@@ -68,7 +68,7 @@ impl Algorithm for TokenBucket {
         State { full_at: 0 }
     }
 
-    #[inline]
+    #[inline(always)]
     fn decide(&self, state: &State, now: Time, cost: u64) -> Decision {
         let burst = self.quota.burst();
         let capacity = self.tokens(burst);

@@ -4,7 +4,7 @@
 //! and no call does more than a small step of the sweeping.
 //!
 //! ```
-//! use clock::Time;
+//! use clock::{Clock, ManualClock, Time};
 //! use sharded_map::{Policy, ShardedMap};
 //!
 //! /// Each value is the time at which it expires.
@@ -15,10 +15,13 @@
 //!     }
 //! }
 //!
+//! let manual = ManualClock::new();
+//! let clock = Clock::from(&manual);
 //! let map = ShardedMap::new(1, || Deadline);
-//! map.with(&7, Time::ZERO, |shard| shard.vacancy().unwrap().fill(7, Time::from_secs(1)));
-//! assert!(map.with(&8, Time::ZERO, |shard| shard.vacancy().is_none())); // full
-//! assert!(map.with(&8, Time::from_secs(1), |shard| shard.vacancy().is_some())); // 7 was swept
+//! map.with(&7, &clock, |shard| shard.vacancy().unwrap().fill(7, Time::from_secs(1)));
+//! assert!(map.with(&8, &clock, |shard| shard.vacancy().is_none())); // full
+//! manual.set(Time::from_secs(1));
+//! assert!(map.with(&8, &clock, |shard| shard.vacancy().is_some())); // 7 was swept
 //! ```
 
 #![forbid(unsafe_code)]

@@ -3,12 +3,11 @@
 use std::borrow::Borrow;
 use std::fmt;
 use std::hash::{BuildHasher, Hash};
-use std::sync::TryLockError;
 use std::time::Duration;
 
 use checked_sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use checked_sync::{CHECKING, Mutex, RandomState, lock};
-use clock::Time;
+use checked_sync::{CHECKING, RandomState, ShortMutex};
+use clock::{Clock, Time};
 use crossbeam_utils::CachePadded;
 
 use crate::Policy;
@@ -18,7 +17,7 @@ const MAX_SHARDS: usize = if CHECKING { 2 } else { 64 };
 /// From the start of one pass over all shards to the start of the next, at least.
 const SWEEP_INTERVAL: Duration = Duration::from_secs(1);
 
-type PaddedShard<K, V, P> = CachePadded<Mutex<Shard<K, V, P>>>;
+type PaddedShard<K, V, P> = CachePadded<ShortMutex<Shard<K, V, P>>>;
 
 /// A map of at most `max_len` entries, behind many locks.
 ///
@@ -48,7 +47,7 @@ impl<K: Hash + Eq, V, P: Policy<V>> ShardedMap<K, V, P> {
         // A small map is one shard, and a newcomer's single step then sweeps all of it.
         let shards = 0..(max_len / 16).clamp(1, MAX_SHARDS);
         Self {
-            shards: shards.map(|_| Mutex::new(Shard::new(policy())).into()).collect(),
+            shards: shards.map(|_| ShortMutex::new(Shard::new(policy())).into()).collect(),
             hasher: RandomState::default(),
             max_len,
             len: AtomicUsize::new(0).into(),
@@ -57,15 +56,17 @@ impl<K: Hash + Eq, V, P: Policy<V>> ShardedMap<K, V, P> {
     }
 
     /// Runs `work` with the shard of `key` locked. Afterwards, it may take a step of the sweep.
-    #[inline]
+    #[inline(always)]
     pub fn with<Q: Hash + ?Sized, R>(
         &self,
         key: &Q,
-        now: Time,
+        clock: &Clock,
         work: impl FnOnce(&mut Locked<'_, K, V, P>) -> R,
     ) -> R {
         let hash = self.hasher.hash_one(key);
-        let mut shard = lock(&self.shards[self.shard_of(hash)]);
+        let shard = &self.shards[self.shard_of(hash)];
+        let now = clock.now();
+        let mut shard = shard.lock();
         shard.now = shard.now.max(now);
         let result = work(&mut Locked { map: self, shard: &mut shard, hash });
         drop(shard);
@@ -82,7 +83,7 @@ impl<K: Hash + Eq, V, P: Policy<V>> ShardedMap<K, V, P> {
         mut visit: impl FnMut(&mut P, Time, &mut dyn Iterator<Item = (&K, &mut V)>),
     ) {
         for shard in &self.shards {
-            let shard = &mut *lock(shard);
+            let shard = &mut *shard.lock();
             shard.now = shard.now.max(now);
             let mut entries = shard.table.iter_mut().map(|(key, value)| (&*key, value));
             visit(&mut shard.policy, shard.now, &mut entries);
@@ -105,11 +106,7 @@ impl<K: Hash + Eq, V, P: Policy<V>> ShardedMap<K, V, P> {
     #[cold]
     fn sweep_in_turn(&self, now: Time) {
         let turn = self.schedule.shard.load(Relaxed);
-        let mut shard = match self.shards[turn].try_lock() {
-            Ok(shard) => shard,
-            Err(TryLockError::Poisoned(poisoned)) => poisoned.into_inner(),
-            Err(TryLockError::WouldBlock) => return,
-        };
+        let Some(mut shard) = self.shards[turn].try_lock() else { return };
         shard.now = shard.now.max(now);
         if self.schedule.next_due.load(Relaxed) == 0 {
             self.schedule.next_due.store((now + SWEEP_INTERVAL).nanos(), Relaxed);
@@ -182,14 +179,14 @@ impl<'a, K: Hash + Eq, V, P: Policy<V>> Locked<'a, K, V, P> {
         &mut self.shard.policy
     }
 
-    /// The key's value, with this shard's policy.
-    #[inline]
-    pub fn get_mut<Q: Eq + ?Sized>(&mut self, key: &Q) -> Option<(&mut V, &mut P)>
+    /// The key's value if it has one, and this shard's policy.
+    #[inline(always)]
+    pub fn get_mut<Q: Eq + ?Sized>(&mut self, key: &Q) -> (Option<&mut V>, &mut P)
     where
         K: Borrow<Q>,
     {
-        let (_, value) = self.shard.table.find_mut(self.hash, |entry| entry.0.borrow() == key)?;
-        Some((value, &mut self.shard.policy))
+        let entry = self.shard.table.find_mut(self.hash, |entry| entry.0.borrow() == key);
+        (entry.map(|(_, value)| value), &mut self.shard.policy)
     }
 
     /// Room for the key, which is absent. A full map first tries to reclaim some.
