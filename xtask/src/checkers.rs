@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::cargo::{Backend, cargo, pin_test_tools};
 use crate::repo::{self, Repo};
-use crate::{Outcome, ui};
+use crate::{Outcome, grade, ui};
 
 pub fn run(repo: &Repo, only: Option<&str>) -> Result<Outcome> {
     let mut crates = repo::names_in(&repo.path("crates"))?;
@@ -23,7 +23,11 @@ pub fn run(repo: &Repo, only: Option<&str>) -> Result<Outcome> {
 fn race_targets(repo: &Repo, name: &str) -> Result<Vec<String>> {
     let tests = repo.path("crates").join(name).join("tests");
     let mut targets = repo::names_in(&tests)?;
-    targets.retain(|target| tests.join(target).join("races.rs").exists());
+    targets.retain(|target| {
+        let modules = grade::modules(&tests.join(target)).unwrap_or_default();
+        modules.iter().any(|(name, _)| name == "races")
+            || tests.join(target).join("races.rs").exists()
+    });
     Ok(targets)
 }
 

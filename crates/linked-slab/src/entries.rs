@@ -11,8 +11,9 @@ use prefetch_index::prefetch_index;
 use crate::index::{Slot, StoredHash};
 
 #[derive(Debug, Clone)]
-pub(crate) struct Entry<K, V> {
+pub(crate) struct Entry<K, V, M> {
     pub(crate) hash: StoredHash,
+    pub(crate) mark: M,
     pub(crate) key: K,
     pub(crate) value: V,
 }
@@ -21,14 +22,14 @@ type Slots<T> = Box<[Option<T>]>;
 
 /// One of the two arrays is always empty.
 #[derive(Debug, Clone)]
-pub(crate) struct Entries<K, V> {
-    pub(crate) inline: Slots<Entry<K, V>>,
-    pub(crate) boxed: Slots<Box<Entry<K, V>>>,
+pub(crate) struct Entries<K, V, M> {
+    pub(crate) inline: Slots<Entry<K, V, M>>,
+    pub(crate) boxed: Slots<Box<Entry<K, V, M>>>,
 }
 
 const TAKEN: &str = "the slot holds an entry";
 
-impl<K, V> Entries<K, V> {
+impl<K, V, M> Entries<K, V, M> {
     const BOXED: bool = size_of::<(K, V)>() > 32;
 
     /// Entries for each group of 15 slots, when full. The larger a slot, the fewer may go to waste.
@@ -43,7 +44,7 @@ impl<K, V> Entries<K, V> {
     }
 
     #[inline]
-    pub(crate) fn get(&self, slot: Slot) -> &Entry<K, V> {
+    pub(crate) fn get(&self, slot: Slot) -> &Entry<K, V, M> {
         if Self::BOXED {
             self.boxed[slot.position()].as_ref().expect(TAKEN)
         } else {
@@ -52,7 +53,7 @@ impl<K, V> Entries<K, V> {
     }
 
     #[inline]
-    pub(crate) fn get_mut(&mut self, slot: Slot) -> &mut Entry<K, V> {
+    pub(crate) fn get_mut(&mut self, slot: Slot) -> &mut Entry<K, V, M> {
         if Self::BOXED {
             self.boxed[slot.position()].as_mut().expect(TAKEN)
         } else {
@@ -71,7 +72,7 @@ impl<K, V> Entries<K, V> {
 
     /// Fills an empty slot.
     #[inline]
-    pub(crate) fn fill(&mut self, slot: Slot, entry: Entry<K, V>) {
+    pub(crate) fn fill(&mut self, slot: Slot, entry: Entry<K, V, M>) {
         // Dropping the old `None` would read the slot first, and wait for it if it is not cached.
         if Self::BOXED {
             mem::forget(self.boxed[slot.position()].replace(Box::new(entry)));
@@ -81,7 +82,7 @@ impl<K, V> Entries<K, V> {
     }
 
     #[inline]
-    pub(crate) fn take(&mut self, slot: Slot) -> Entry<K, V> {
+    pub(crate) fn take(&mut self, slot: Slot) -> Entry<K, V, M> {
         if Self::BOXED {
             *self.boxed[slot.position()].take().expect(TAKEN)
         } else {
@@ -91,7 +92,12 @@ impl<K, V> Entries<K, V> {
 
     /// [`take`](Self::take) from `old` and [`fill`](Self::fill) `new`, reusing the box.
     #[inline]
-    pub(crate) fn exchange(&mut self, old: Slot, new: Slot, entry: Entry<K, V>) -> Entry<K, V> {
+    pub(crate) fn exchange(
+        &mut self,
+        old: Slot,
+        new: Slot,
+        entry: Entry<K, V, M>,
+    ) -> Entry<K, V, M> {
         if Self::BOXED {
             self.boxed.swap(old.position(), new.position());
             return mem::replace(self.get_mut(new), entry);

@@ -7,16 +7,16 @@ use crate::entries::{Entries, Entry};
 use crate::ring::Links;
 use crate::{LinkedSlab, Slot};
 
-impl<K, V> LinkedSlab<K, V> {
+impl<K, V, M> LinkedSlab<K, V, M> {
     /// The entries from front to back.
-    pub fn iter(&self) -> Iter<'_, K, V> {
+    pub fn iter(&self) -> Iter<'_, K, V, M> {
         let ends =
             if self.is_empty() { Links::ALONE } else { self.ring[Slot::SENTINEL.position()] };
         Iter { slab: self, ends, left: self.len() }
     }
 
     /// The entries in array order, which safe Rust can lend mutably all at once.
-    pub fn iter_mut(&mut self) -> IterMut<'_, K, V> {
+    pub fn iter_mut(&mut self) -> IterMut<'_, K, V, M> {
         let left = self.len();
         let Entries { inline, boxed } = &mut self.entries;
         IterMut { inline: inline.iter_mut(), boxed: boxed.iter_mut(), left }
@@ -25,19 +25,19 @@ impl<K, V> LinkedSlab<K, V> {
 
 /// Borrows the entries in list order.
 #[derive(Debug)]
-pub struct Iter<'a, K, V> {
-    slab: &'a LinkedSlab<K, V>,
+pub struct Iter<'a, K, V, M = ()> {
+    slab: &'a LinkedSlab<K, V, M>,
     ends: Links,
     left: usize,
 }
 
-impl<K, V> Clone for Iter<'_, K, V> {
+impl<K, V, M> Clone for Iter<'_, K, V, M> {
     fn clone(&self) -> Self {
         Self { ..*self }
     }
 }
 
-impl<'a, K, V> Iterator for Iter<'a, K, V> {
+impl<'a, K, V, M> Iterator for Iter<'a, K, V, M> {
     type Item = (&'a K, &'a V);
 
     fn next(&mut self) -> Option<Self::Item> {
@@ -52,7 +52,7 @@ impl<'a, K, V> Iterator for Iter<'a, K, V> {
     }
 }
 
-impl<K, V> DoubleEndedIterator for Iter<'_, K, V> {
+impl<K, V, M> DoubleEndedIterator for Iter<'_, K, V, M> {
     fn next_back(&mut self) -> Option<Self::Item> {
         self.left = self.left.checked_sub(1)?;
         let entry = self.slab.entries.get(self.ends.prev);
@@ -61,18 +61,18 @@ impl<K, V> DoubleEndedIterator for Iter<'_, K, V> {
     }
 }
 
-impl<K, V> ExactSizeIterator for Iter<'_, K, V> {}
-impl<K, V> FusedIterator for Iter<'_, K, V> {}
+impl<K, V, M> ExactSizeIterator for Iter<'_, K, V, M> {}
+impl<K, V, M> FusedIterator for Iter<'_, K, V, M> {}
 
 /// Borrows the entries in no particular order, with values that can be changed.
 #[derive(Debug)]
-pub struct IterMut<'a, K, V> {
-    inline: slice::IterMut<'a, Option<Entry<K, V>>>,
-    boxed: slice::IterMut<'a, Option<Box<Entry<K, V>>>>,
+pub struct IterMut<'a, K, V, M = ()> {
+    inline: slice::IterMut<'a, Option<Entry<K, V, M>>>,
+    boxed: slice::IterMut<'a, Option<Box<Entry<K, V, M>>>>,
     left: usize,
 }
 
-impl<'a, K, V> Iterator for IterMut<'a, K, V> {
+impl<'a, K, V, M> Iterator for IterMut<'a, K, V, M> {
     type Item = (&'a K, &'a mut V);
 
     fn next(&mut self) -> Option<Self::Item> {
@@ -87,23 +87,23 @@ impl<'a, K, V> Iterator for IterMut<'a, K, V> {
     }
 }
 
-impl<K, V> ExactSizeIterator for IterMut<'_, K, V> {}
-impl<K, V> FusedIterator for IterMut<'_, K, V> {}
+impl<K, V, M> ExactSizeIterator for IterMut<'_, K, V, M> {}
+impl<K, V, M> FusedIterator for IterMut<'_, K, V, M> {}
 
 /// Hands over the entries in list order.
 #[derive(Debug, Clone)]
-pub struct IntoIter<K, V>(LinkedSlab<K, V>);
+pub struct IntoIter<K, V, M = ()>(LinkedSlab<K, V, M>);
 
-impl<K, V> IntoIterator for LinkedSlab<K, V> {
+impl<K, V, M> IntoIterator for LinkedSlab<K, V, M> {
     type Item = (K, V);
-    type IntoIter = IntoIter<K, V>;
+    type IntoIter = IntoIter<K, V, M>;
 
-    fn into_iter(self) -> IntoIter<K, V> {
+    fn into_iter(self) -> IntoIter<K, V, M> {
         IntoIter(self)
     }
 }
 
-impl<K, V> Iterator for IntoIter<K, V> {
+impl<K, V, M> Iterator for IntoIter<K, V, M> {
     type Item = (K, V);
 
     fn next(&mut self) -> Option<(K, V)> {
@@ -115,11 +115,11 @@ impl<K, V> Iterator for IntoIter<K, V> {
     }
 }
 
-impl<K, V> DoubleEndedIterator for IntoIter<K, V> {
+impl<K, V, M> DoubleEndedIterator for IntoIter<K, V, M> {
     fn next_back(&mut self) -> Option<(K, V)> {
         self.0.back().map(|slot| self.0.remove(slot))
     }
 }
 
-impl<K, V> ExactSizeIterator for IntoIter<K, V> {}
-impl<K, V> FusedIterator for IntoIter<K, V> {}
+impl<K, V, M> ExactSizeIterator for IntoIter<K, V, M> {}
+impl<K, V, M> FusedIterator for IntoIter<K, V, M> {}

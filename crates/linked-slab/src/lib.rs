@@ -5,9 +5,9 @@
 //! ```
 //! use linked_slab::LinkedSlab;
 //!
-//! let mut slab = LinkedSlab::new();
-//! slab.push_front(1, "a", 10, 100); // the hash, the key, the value and the size to grow toward
-//! slab.push_front(2, "b", 20, 100);
+//! let mut slab: LinkedSlab<_, _> = LinkedSlab::new();
+//! slab.push_front(1, "a", 10); // the hash, the key and the value
+//! slab.push_front(2, "b", 20);
 //!
 //! let a = slab.find(1, "a").unwrap();
 //! slab.move_to_front(a);

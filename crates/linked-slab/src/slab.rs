@@ -12,25 +12,26 @@ use crate::ring::{self, Links};
 /// The most entries that a slab holds, so that every slot's number fits in 32 bits.
 pub const MAX_LEN: usize = 1 << 31;
 
-/// Key-value entries in a list, each found in O(1) by its hash.
+/// Key-value entries in a list, each found in O(1) by its hash. `M` is a mark that the list's
+/// owner keeps on each entry.
 ///
 /// A method that takes a [`Slot`] needs one that holds an entry. The caller's code (`Eq`, `Drop`,
 /// a predicate) runs only while the slab is whole, so a panic in it damages nothing.
 #[derive(Debug, Clone)]
-pub struct LinkedSlab<K, V> {
+pub struct LinkedSlab<K, V, M = ()> {
     index: Index,
-    pub(crate) entries: Entries<K, V>,
+    pub(crate) entries: Entries<K, V, M>,
     pub(crate) ring: Box<[Links]>,
     len: usize,
 }
 
-impl<K, V> Default for LinkedSlab<K, V> {
+impl<K, V, M> Default for LinkedSlab<K, V, M> {
     fn default() -> Self {
         Self::new()
     }
 }
 
-impl<K, V> LinkedSlab<K, V> {
+impl<K, V, M> LinkedSlab<K, V, M> {
     /// An empty slab, which has allocated nothing.
     pub fn new() -> Self {
         Self { index: Index::default(), entries: Entries::new(0), ring: Box::default(), len: 0 }
@@ -69,6 +70,31 @@ impl<K, V> LinkedSlab<K, V> {
         &mut self.entries.get_mut(slot).value
     }
 
+    /// The key in `slot`, and its value to change.
+    #[inline]
+    pub fn entry_mut(&mut self, slot: Slot) -> (&K, &mut V) {
+        let entry = self.entries.get_mut(slot);
+        (&entry.key, &mut entry.value)
+    }
+
+    /// The mark on the entry in `slot`.
+    #[inline]
+    pub fn mark(&self, slot: Slot) -> &M {
+        &self.entries.get(slot).mark
+    }
+
+    /// The mark on the entry in `slot`, to change.
+    #[inline]
+    pub fn mark_mut(&mut self, slot: Slot) -> &mut M {
+        &mut self.entries.get_mut(slot).mark
+    }
+
+    /// The entry just behind the one in `slot`.
+    #[inline]
+    pub fn next(&self, slot: Slot) -> Option<Slot> {
+        Some(self.ring[slot.position()].next).filter(|next| *next != Slot::SENTINEL)
+    }
+
     /// The first entry of the list.
     #[inline]
     pub fn front(&self) -> Option<Slot> {
@@ -82,28 +108,32 @@ impl<K, V> LinkedSlab<K, V> {
     }
 
     /// Adds an entry at the front, growing if need be. The caller knows that the key is absent.
-    /// `limit` is the size at which it means to stop, so that the last doubling does not overshoot.
     ///
     /// # Panics
     /// If the slab already has [`MAX_LEN`] entries.
-    // A full cache never comes here, and inlined it would crowd the registers of those paths.
-    #[inline(never)]
-    pub fn push_front(&mut self, hash: u64, key: K, value: V, limit: usize) -> Slot {
-        self.reserve_toward(limit);
+    pub fn push_front(&mut self, hash: u64, key: K, value: V) -> Slot
+    where
+        M: Default,
+    {
+        self.reserve_toward(MAX_LEN);
         let hash = ShortHash::new(hash);
         let slot = self.index.claim(hash);
-        self.entries.fill(slot, Entry { hash: hash.stored(), key, value });
+        self.entries.fill(slot, Entry { hash: hash.stored(), mark: M::default(), key, value });
         ring::link_after(&mut self.ring, slot, Slot::SENTINEL);
         self.len += 1;
         slot
     }
 
-    /// Takes out the last entry and adds another at the front, without allocating.
+    /// Takes out the last entry and adds another at the front, without allocating. Returns the new
+    /// entry's slot, and the old entry.
     ///
     /// # Panics
     /// If the slab is empty.
     #[inline(always)]
-    pub fn replace_back(&mut self, hash: u64, key: K, value: V) -> (K, V) {
+    pub fn replace_back(&mut self, hash: u64, key: K, value: V) -> (Slot, K, V)
+    where
+        M: Default,
+    {
         assert!(!self.is_empty(), "there is no entry to replace");
         // Claimed first, so that the new slot need not wait for the old entry to be read.
         let hash = ShortHash::new(hash);
@@ -113,9 +143,13 @@ impl<K, V> LinkedSlab<K, V> {
         // In a large cache, the next eviction would otherwise wait for its victim to be fetched.
         prefetch_index(ring, next_victim.position());
         self.entries.prefetch(next_victim);
-        let removed = self.entries.exchange(old, slot, Entry { hash: hash.stored(), key, value });
+        let removed = self.entries.exchange(
+            old,
+            slot,
+            Entry { hash: hash.stored(), mark: M::default(), key, value },
+        );
         self.index.release(removed.hash.get(), old);
-        (removed.key, removed.value)
+        (slot, removed.key, removed.value)
     }
 
     /// Moves an entry to the front of the list, and lends its value.
@@ -124,6 +158,15 @@ impl<K, V> LinkedSlab<K, V> {
         let entry = self.entries.get_mut(slot);
         ring::move_to_front(&mut self.ring, slot);
         &mut entry.value
+    }
+
+    /// Moves an entry to just in front of another, or with `None` to the back.
+    #[inline(always)]
+    pub fn move_before(&mut self, slot: Slot, other: Option<Slot>) {
+        let (ring, other) = (&mut *self.ring, other.unwrap_or(Slot::SENTINEL));
+        ring::unlink(ring, slot);
+        let prev = ring[other.position()].prev;
+        ring::link_after(ring, slot, prev);
     }
 
     /// Takes an entry out.
@@ -136,24 +179,26 @@ impl<K, V> LinkedSlab<K, V> {
         (removed.key, removed.value)
     }
 
-    /// Keeps the entries for which `keep` is true, asking from front to back.
-    pub fn retain(&mut self, mut keep: impl FnMut(&K, &mut V) -> bool) {
-        let mut slot = self.front().unwrap_or(Slot::SENTINEL);
-        while slot != Slot::SENTINEL {
-            let next = self.ring[slot.position()].next;
-            let entry = self.entries.get_mut(slot);
-            if !keep(&entry.key, &mut entry.value) {
-                self.remove(slot);
-            }
-            slot = next;
+    /// Makes room for one more entry in a slab that is meant to stop at `limit`, so that the last
+    /// doubling does not overshoot it. Tells whether it grew, which moves every entry.
+    pub fn reserve_toward(&mut self, limit: usize) -> bool {
+        let (len, full) = (self.len, self.len == self.room());
+        if full {
+            assert!(len < MAX_LEN, "a slab holds at most {MAX_LEN} entries");
+            // Never under an eighth, or a limit that creeps upward would rebuild at every step.
+            let more = limit.saturating_sub(len).min(len + len / 8).max(len / 8 + 1);
+            self.rebuild(MAX_LEN.min(len + more));
         }
+        full
     }
 
-    /// Gives memory back if over half of it is unused.
-    pub fn shrink(&mut self) {
-        if self.len < self.room() / 2 {
+    /// Gives memory back if over half of it is unused. Tells whether it did, which moves every entry.
+    pub fn shrink(&mut self) -> bool {
+        let sparse = self.len < self.room() / 2;
+        if sparse {
             self.rebuild(self.len);
         }
+        sparse
     }
 
     /// Checks that the entries, the list in both directions and the index agree.
@@ -175,23 +220,13 @@ impl<K, V> LinkedSlab<K, V> {
 
     #[inline]
     fn room(&self) -> usize {
-        MAX_LEN.min(self.index.groups() * Entries::<K, V>::LOAD)
-    }
-
-    fn reserve_toward(&mut self, limit: usize) {
-        let len = self.len;
-        if len == self.room() {
-            assert!(len < MAX_LEN, "a slab holds at most {MAX_LEN} entries");
-            // Never under an eighth, or a limit that creeps upward would rebuild at every step.
-            let more = limit.saturating_sub(len).min(len + len / 8).max(len / 8 + 1);
-            self.rebuild(MAX_LEN.min(len + more));
-        }
+        MAX_LEN.min(self.index.groups() * Entries::<K, V, M>::LOAD)
     }
 
     /// Goes in array order, which reads and writes memory in sequence, and then mends the links.
     #[cold]
     fn rebuild(&mut self, room: usize) {
-        let index = Index::new(room.div_ceil(Entries::<K, V>::LOAD));
+        let index = Index::new(room.div_ceil(Entries::<K, V, M>::LOAD));
         let (entries, ring) = (Entries::new(index.slots()), vec![Links::ALONE; index.slots()]);
         let mut old = mem::replace(self, Self { index, entries, ring: ring.into(), len: self.len });
         let mut moved_to = vec![Slot::SENTINEL; old.index.slots()];

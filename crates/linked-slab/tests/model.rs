@@ -11,7 +11,7 @@ enum Call {
     Use(u16, u16),
     ReplaceBack(u16),
     Remove(u16),
-    KeepMultiplesOf(u16),
+    MoveBefore(u16, u16),
     Shrink,
 }
 
@@ -20,7 +20,7 @@ fn call() -> impl Strategy<Value = Call> {
         4 => (0..200_u16, 1..30_u16).prop_map(|(first, count)| Call::Use(first, count)),
         4 => (200..u16::MAX).prop_map(Call::ReplaceBack),
         4 => (0..200_u16).prop_map(Call::Remove),
-        1 => (1..4_u16).prop_map(Call::KeepMultiplesOf),
+        3 => (0..200_u16, 0..200_u16).prop_map(|(key, other)| Call::MoveBefore(key, other)),
         1 => Just(Call::Shrink),
     ]
 }
@@ -28,19 +28,19 @@ fn call() -> impl Strategy<Value = Call> {
 /// With few distinct `hashes`, groups spill into each other and around the end of the array.
 fn compare<V: PartialEq + Debug>(hashes: u64, calls: &[Call], value: fn(u16) -> V) {
     let hash = |key: u16| (u64::from(key) % hashes).wrapping_mul(0x9e37_79b9_7f4a_7cff);
-    let (mut slab, mut model) = (LinkedSlab::new(), Vec::new());
+    let (mut slab, mut model) = (LinkedSlab::<u16, V>::new(), Vec::new());
     for &call in calls {
         match call {
             Call::Use(first, count) => (first..first + count).for_each(|key| {
                 match slab.find(hash(key), &key) {
                     Some(slot) => assert_eq!(*slab.move_to_front(slot), value(key)),
-                    None => _ = slab.push_front(hash(key), key, value(key), 50),
+                    None => _ = slab.push_front(hash(key), key, value(key)),
                 }
                 model.retain(|&other| other != key);
                 model.insert(0, key);
             }),
             Call::ReplaceBack(key) if !model.is_empty() && !model.contains(&key) => {
-                let (old, _) = slab.replace_back(hash(key), key, value(key));
+                let (_, old, _) = slab.replace_back(hash(key), key, value(key));
                 assert_eq!(Some(old), model.pop());
                 model.insert(0, key);
             }
@@ -50,11 +50,20 @@ fn compare<V: PartialEq + Debug>(hashes: u64, calls: &[Call], value: fn(u16) -> 
                 assert_eq!(removed, model.contains(&key).then(|| (key, value(key))));
                 model.retain(|&other| other != key);
             }
-            Call::KeepMultiplesOf(step) => {
-                slab.retain(|key, _| key % step == 0);
-                model.retain(|key| key % step == 0);
+            Call::MoveBefore(key, other) => {
+                if let Some(slot) = slab.find(hash(key), &key).filter(|_| key != other) {
+                    slab.move_before(slot, slab.find(hash(other), &other));
+                    model.retain(|&kept| kept != key);
+                    let place = model.iter().position(|&kept| kept == other);
+                    model.insert(place.unwrap_or(model.len()), key);
+                }
             }
-            Call::Shrink => slab.shrink(),
+            Call::Shrink => {
+                while model.len() > 20 {
+                    assert_eq!(Some(slab.remove(slab.back().unwrap()).0), model.pop());
+                }
+                slab.shrink();
+            }
         }
         slab.validate();
         assert!(slab.iter().map(|(key, _)| key).eq(&model));

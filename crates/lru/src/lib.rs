@@ -10,7 +10,7 @@
 //! assert_eq!(cache.put("c", 3), Put::Evicted("b", 2));
 //! ```
 //!
-//! [`SharedLruCache`] is the same cache for many threads, in the same exact order.
+//! [`Cache`] lists the methods. [`SharedLruCache`] is the same cache for many threads, in the same exact order.
 //!
 //! # Memory
 //!
@@ -27,11 +27,6 @@
 #![forbid(unsafe_code)]
 
 mod cache;
-mod convenience;
-mod shared;
-mod traits;
 
-pub use cache::LruCache;
-pub use checked_sync::RandomState;
-pub use linked_slab::{IntoIter, Iter, IterMut, Put};
-pub use shared::SharedLruCache;
+pub use cache::{Lru, LruCache, SharedLruCache};
+pub use exact_cache::{Cache, IntoIter, Iter, IterMut, Put, RandomState, Shared};

@@ -2,17 +2,12 @@
 
 test_data::test!(
     fn every_trace_gets_the_expected_hits() {
-        for row in test_data::table("traces/expected.tsv") {
-            let (name, capacity) = (row.get::<String>("trace"), row.get("capacity"));
+        test_data::check_hits("lru_hits", |capacity, keys| {
             let mut cache = lru::LruCache::new(capacity);
-            let mut hits = 0;
-            for key in test_data::trace(&name) {
-                match cache.get(&key) {
-                    Some(()) => hits += 1,
-                    None => _ = cache.put(key, ()),
-                }
-            }
-            assert_eq!(hits, row.get::<u64>("lru_hits"), "{name} at {capacity}");
-        }
+            let hits = |key: &&u64| {
+                cache.get(*key).is_some() || cache.put(**key, ()) == lru::Put::Replaced(())
+            };
+            keys.iter().filter(hits).count()
+        });
     }
 );

@@ -84,3 +84,11 @@ pub fn table(file: &str) -> Vec<Row> {
     assert!(!rows.is_empty(), "{file} has no rows");
     rows
 }
+
+/// Asserts that `count_hits`, given a capacity and a trace, gets the hits in `column` for every row.
+pub fn check_hits(column: &str, count_hits: impl Fn(usize, &[u64]) -> usize) {
+    for row in table("traces/expected.tsv") {
+        let hits = count_hits(row.get("capacity"), &trace(&row.get::<String>("trace")));
+        assert_eq!(hits, row.get::<usize>(column), "{row:?}");
+    }
+}

@@ -16,7 +16,7 @@ use anyhow::{Context, Result, ensure};
 use self::compile::{Build, Progress, Target};
 pub use self::explain::{explain, progress};
 use self::runner::Runner;
-pub use self::specs::Spec;
+pub use self::specs::{Spec, modules};
 use self::verdict::StageResult;
 pub use self::verdict::{Failure, Problem, Stage, Status, Verdict};
 use crate::cargo::Backend;

@@ -30,15 +30,14 @@ pub fn of_stage(folder: &Path, stage: Stage) -> Result<Vec<Spec>> {
 }
 
 fn in_module(folder: &Path, module: &str) -> Result<Vec<Spec>> {
-    let path = folder.join(format!("{module}.rs"));
-    if !path.exists() {
-        let declared =
-            repo::read_text(&folder.join("main.rs"))?.contains(&format!("mod {module};"));
-        ensure!(!declared, "{} is missing. `git restore` brings it back", path.display());
-        return Ok(Vec::new());
-    }
-    let file = syn::parse_file(&repo::read_text(&path)?);
-    let file = file.with_context(|| format!("cannot parse {}", path.display()))?;
+    let (own, modules) = (format!("{module}.rs"), modules(folder)?);
+    let path = match modules.iter().find(|(name, _)| name == module) {
+        Some((_, path)) => folder.join(path.as_ref().unwrap_or(&own)),
+        // A file that no `mod` line brings in is still expected to run.
+        None if folder.join(&own).exists() => folder.join(&own),
+        None => return Ok(Vec::new()),
+    };
+    let file = parse(&path)?;
     let spec = |function: &ItemFn| Spec {
         name: format!("{module}::{}", function.sig.ident),
         behaviour: function.attrs.iter().filter_map(doc_line).collect::<Vec<_>>().join(" "),
@@ -50,13 +49,32 @@ fn in_module(folder: &Path, module: &str) -> Result<Vec<Spec>> {
     Ok(specs)
 }
 
+fn parse(path: &Path) -> Result<syn::File> {
+    let text = repo::read_text(path).context("a spec is missing. `git restore` brings it back")?;
+    syn::parse_file(&text).with_context(|| format!("cannot parse {}", path.display()))
+}
+
+/// The modules that a test program's `main.rs` declares, each with its `#[path]` if it has one.
+pub fn modules(folder: &Path) -> Result<Vec<(String, Option<String>)>> {
+    let declared = |item: &Item| {
+        let Item::Mod(module) = item else { return None };
+        let path = module.attrs.iter().find_map(|attribute| text_of("path", attribute));
+        Some((module.ident.to_string(), path))
+    };
+    Ok(parse(&folder.join("main.rs"))?.items.iter().filter_map(declared).collect())
+}
+
 fn as_test(item: &Item) -> Option<&ItemFn> {
     let Item::Fn(function) = item else { return None };
     function.attrs.iter().any(|attribute| attribute.path().is_ident("test")).then_some(function)
 }
 
 fn doc_line(attribute: &Attribute) -> Option<String> {
-    let doc = attribute.meta.require_name_value().ok().filter(|meta| meta.path.is_ident("doc"))?;
-    let Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) = &doc.value else { return None };
+    text_of("doc", attribute)
+}
+
+fn text_of(name: &str, attribute: &Attribute) -> Option<String> {
+    let meta = attribute.meta.require_name_value().ok().filter(|meta| meta.path.is_ident(name))?;
+    let Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) = &meta.value else { return None };
     Some(text.value().trim().into())
 }

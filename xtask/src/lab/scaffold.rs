@@ -13,7 +13,7 @@ use toml::{Table, Value};
 
 use super::Lab;
 use crate::repo::{self, Repo};
-use crate::ui;
+use crate::{grade, ui};
 
 /// What we last wrote, to tell an older version of a file from the learner's edit of it.
 const RECORD: &str = ".scaffold.json";
@@ -90,7 +90,7 @@ fn restore(
 
 fn generated(repo: &Repo, lab: &Lab, folder: &Path) -> Result<Files> {
     let up = repo.way_up_from(folder);
-    let mut files = copies(&repo.path(&lab.specs), &lab.specs_in_attempt())?;
+    let mut files = specs(&repo.path(&lab.specs), &lab.specs_in_attempt())?;
     for (path, source) in &lab.given {
         files.extend(copies(&repo.path(source), path)?);
     }
@@ -103,6 +103,18 @@ fn generated(repo: &Repo, lab: &Lab, folder: &Path) -> Result<Files> {
     let ignored = files.keys().map(String::as_str).chain([RECORD, "Cargo.lock", ".gitignore"]);
     let ignored = ignored.map(|path| format!("/{path}\n")).collect();
     files.insert(".gitignore".into(), ignored);
+    Ok(files)
+}
+
+/// The specs in `source`. A module that they borrow from another crate becomes a file like the rest.
+fn specs(source: &Path, path: &str) -> Result<Files> {
+    let mut files = copies(source, path)?;
+    for (name, borrowed) in grade::modules(source)? {
+        let Some(borrowed) = borrowed.filter(|from| from.starts_with("../../")) else { continue };
+        files.insert(format!("{path}/{name}.rs"), repo::read_text(&source.join(&borrowed))?);
+        let main = files.entry(format!("{path}/main.rs")).or_default();
+        *main = main.replace(&format!("#[path = \"{borrowed}\"]\n"), "");
+    }
     Ok(files)
 }
 

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use lru::{LruCache, Put};
+use crate::{Put, Subject};
 use spec_kit::{expect, note};
 
 use crate::traced::Cache;
@@ -84,7 +84,7 @@ fn remove_works_anywhere_in_the_order() {
     }
 }
 
-/// `pop` takes the least recently used entry, down to an empty cache that still works.
+/// `pop` takes the next victim, down to an empty cache that still works.
 #[test]
 fn pop_takes_the_oldest() {
     let mut cache = Cache::with(2, [("a", 1), ("b", 2)]);
@@ -119,7 +119,7 @@ fn growing_makes_room() {
 fn values_are_not_kept_alive() {
     let value = Rc::new(());
     let alive = || Rc::strong_count(&value) - 1;
-    let mut cache = LruCache::new(4);
+    let mut cache = Subject::new(4);
     note("put 4 values into a cache of 4, then resize(2)");
     (0..4).for_each(|key| drop(cache.put(key, Rc::clone(&value))));
     cache.resize(2);

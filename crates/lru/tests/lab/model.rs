@@ -1,6 +1,6 @@
 //! Random calls, made on the cache and on a model that is too simple to be wrong.
 
-use lru::Put;
+use crate::{Put, RANK_PER_USE};
 use proptest::prelude::*;
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
@@ -20,9 +20,9 @@ enum Call {
     Keys,
 }
 
-/// A list with the newest entry first, searched from end to end on every call.
+/// A list of `(key, value, rank)` with the next victim last, searched on every call.
 struct Model {
-    entries: Vec<(u8, usize)>,
+    entries: Vec<(u8, usize, u32)>,
     capacity: usize,
 }
 
@@ -31,26 +31,38 @@ impl Model {
         self.entries.iter().find(|entry| entry.0 == key).map(|entry| entry.1)
     }
 
-    fn remove(&mut self, key: u8) -> Option<usize> {
-        let value = self.peek(key);
-        self.entries.retain(|entry| entry.0 != key);
-        value
+    fn remove(&mut self, key: u8) -> Option<(u8, usize, u32)> {
+        let place = self.entries.iter().position(|entry| entry.0 == key)?;
+        Some(self.entries.remove(place))
+    }
+
+    /// The newest goes in front of all others of its rank.
+    fn insert(&mut self, key: u8, value: usize, rank: u32) {
+        let place = self.entries.iter().take_while(|entry| entry.2 > rank).count();
+        self.entries.insert(place, (key, value, rank));
     }
 
     fn get(&mut self, key: u8) -> Option<usize> {
-        self.remove(key).inspect(|&value| self.entries.insert(0, (key, value)))
+        let (_, value, rank) = self.remove(key)?;
+        self.insert(key, value, rank + RANK_PER_USE);
+        Some(value)
+    }
+
+    fn pop(&mut self) -> Option<(u8, usize)> {
+        self.entries.pop().map(|(key, value, _)| (key, value))
     }
 
     fn put(&mut self, key: u8, value: usize) -> Put<u8, usize> {
-        let old = self.remove(key);
-        self.entries.insert(0, (key, value));
-        let over = self.entries.len() > self.capacity;
-        match (old, self.entries.pop_if(|_| over)) {
-            (Some(old), _) => Put::Replaced(old),
-            (None, None) => Put::Inserted,
-            (None, Some(_)) if self.capacity == 0 => Put::Refused(key, value),
-            (None, Some((key, value))) => Put::Evicted(key, value),
+        if let Some((_, old, rank)) = self.remove(key) {
+            self.insert(key, value, rank + RANK_PER_USE);
+            return Put::Replaced(old);
         }
+        if self.capacity == 0 {
+            return Put::Refused(key, value);
+        }
+        let evicted = if self.entries.len() == self.capacity { self.pop() } else { None };
+        self.insert(key, value, 0);
+        evicted.map_or(Put::Inserted, |(key, value)| Put::Evicted(key, value))
     }
 }
 
@@ -64,8 +76,8 @@ fn compare(capacity: usize, calls: &[Call]) {
             Call::Get(key) => cache.get(key).is(model.get(key)),
             Call::Peek(key) => cache.peek(key).is(model.peek(key)),
             Call::Contains(key) => cache.contains(key).is(model.peek(key).is_some()),
-            Call::Remove(key) => cache.remove(key).is(model.remove(key)),
-            Call::Pop => cache.pop().is(model.entries.pop()),
+            Call::Remove(key) => cache.remove(key).is(model.remove(key).map(|entry| entry.1)),
+            Call::Pop => cache.pop().is(model.pop()),
             Call::Len => cache.len().is(model.entries.len()),
             Call::Keys => cache.keys().is(Vec::from_iter(model.entries.iter().map(|e| e.0))),
             Call::Resize(capacity) => {
@@ -77,7 +89,7 @@ fn compare(capacity: usize, calls: &[Call]) {
     }
 }
 
-/// Any sequence of calls gets the same answers as a plain list that is kept in order of use.
+/// Any sequence of calls gets the same answers as a plain list that is kept in order.
 #[test]
 fn agrees_with_the_model() {
     let key = || 0..6_u8;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use lru::Put;
+use crate::Put;
 use spec_kit::{expect, race};
 
 use crate::traced::Shared;

@@ -1,10 +1,10 @@
 //! Every call is O(1), and memory follows the entries.
 
-use lru::LruCache;
+use crate::Subject;
 use spec_kit::{Counted, note, require, stays_flat};
 
-fn full<K: std::hash::Hash + Eq + Clone>(size: usize, key: fn(usize) -> K) -> LruCache<K, usize> {
-    let mut cache = LruCache::new(size);
+fn full<K: std::hash::Hash + Eq + Clone>(size: usize, key: fn(usize) -> K) -> Subject<K, usize> {
+    let mut cache = Subject::new(size);
     for number in 0..size {
         cache.put(key(number), number);
     }
@@ -16,7 +16,7 @@ fn full<K: std::hash::Hash + Eq + Clone>(size: usize, key: fn(usize) -> K) -> Lr
 #[test]
 fn no_call_searches_the_keys() {
     const SIZE: usize = 2_000;
-    type Step = fn(&mut LruCache<Counted, usize>, usize);
+    type Step = fn(&mut Subject<Counted, usize>, usize);
     let steps: [(&str, Step); 6] = [
         ("get", |cache, key| _ = cache.get(&Counted(key))),
         ("peek", |cache, key| _ = cache.peek(&Counted(key))),
@@ -66,4 +66,23 @@ fn time_does_not_grow_with_size() {
         cache.remove(&scattered(size, count));
         cache.put(scattered(size, count), 0);
     });
+}
+
+/// A call takes about as long however often a key has been used.
+#[test]
+#[ignore = "reads the real clock; the lab runs it"]
+fn time_does_not_grow_with_uses() {
+    let well_used = |uses| {
+        let mut cache = full(2, |number| number);
+        (0..uses).for_each(|_| _ = cache.get(&0));
+        cache
+    };
+    stays_flat(
+        "beside a key with so many uses, remove and put another",
+        well_used,
+        |cache, _, _| {
+            cache.remove(&1);
+            cache.put(1, 0);
+        },
+    );
 }

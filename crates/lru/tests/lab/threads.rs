@@ -1,9 +1,9 @@
-//! `SharedLruCache`, first from one thread and then from many. `races.rs` has the close calls.
+//! The shared cache, first from one thread and then from many. `races.rs` has the close calls.
 
 use std::collections::HashSet;
 use std::thread;
 
-use lru::{Put, SharedLruCache};
+use crate::{Put, SharedSubject};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use spec_kit::{expect, fail, note};
@@ -12,12 +12,13 @@ use crate::traced::Shared;
 
 /// The shared cache keeps the same exact order as the plain one.
 #[test]
-fn the_shared_cache_is_an_lru_cache() {
+fn the_shared_cache_evicts_in_order() {
     let cache = Shared::new(2);
     cache.put("a", 1).is(Put::Inserted);
     cache.put("b", 2).is(Put::Inserted);
     cache.get("a").is(Some(1));
     cache.put("c", 3).is(Put::Evicted("b", 2));
+    cache.get("c").is(Some(3));
     cache.keys().is(["c", "a"]);
 }
 
@@ -41,7 +42,7 @@ fn get_or_insert_works_at_capacity_zero() {
 #[test]
 fn survives_heavy_use() {
     note("8 threads make 400,000 gets and puts on 500 keys; the value of key k is always 10 k");
-    let cache = SharedLruCache::new(100);
+    let cache = SharedSubject::new(100);
     let work = |seed| {
         let mut rng = StdRng::seed_from_u64(seed);
         for _ in 0..50_000 {

@@ -3,14 +3,14 @@
 use std::fmt::Debug;
 use std::hash::Hash;
 
-use lru::{LruCache, Put, SharedLruCache};
+use crate::{Put, SharedSubject, Subject};
 use spec_kit::{Answer, act, call};
 
-pub struct Cache<K, V>(LruCache<K, V>);
+pub struct Cache<K, V>(Subject<K, V>);
 
 impl<K: Hash + Eq + Copy + Debug, V: Copy + Debug + PartialEq> Cache<K, V> {
     pub fn new(capacity: usize) -> Self {
-        Self(act(format!("new({capacity})"), || LruCache::new(capacity)))
+        Self(act(format!("new({capacity})"), || Subject::new(capacity)))
     }
 
     /// A cache into which `entries` were put in turn.
@@ -64,11 +64,11 @@ impl<K: Hash + Eq + Copy + Debug, V: Copy + Debug + PartialEq> Cache<K, V> {
     }
 }
 
-pub struct Shared<K>(SharedLruCache<K, usize>);
+pub struct Shared<K>(SharedSubject<K, usize>);
 
 impl<K: Hash + Eq + Copy + Debug> Shared<K> {
     pub fn new(capacity: usize) -> Self {
-        Self(act(format!("SharedLruCache::new({capacity})"), || SharedLruCache::new(capacity)))
+        Self(act(format!("shared: new({capacity})"), || SharedSubject::new(capacity)))
     }
 
     pub fn put(&self, key: K, value: usize) -> Answer<Put<K, usize>> {

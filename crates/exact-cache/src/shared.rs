@@ -8,45 +8,38 @@ use std::hash::{BuildHasher, Hash};
 
 use checked_sync::{Mutex, MutexGuard};
 
-use crate::{LruCache, Put, RandomState};
+use crate::{Cache, Policy, Put, RandomState};
 
-/// An [`LruCache`] that threads share through `&self`, in exact order.
+/// A [`Cache`] that threads share through `&self`, in exact order.
 ///
 /// It stays usable after a panic in a key's or value's code. Calling it from a key's `Hash` or
 /// `Eq`, or from a value's `Clone`, is not supported: those run under the lock.
-///
-/// ```
-/// let cache = lru::SharedLruCache::new(100);
-/// std::thread::scope(|scope| {
-///     scope.spawn(|| cache.put("a", 1));
-///     scope.spawn(|| cache.put("b", 2));
-/// });
-/// assert_eq!(cache.get("a"), Some(1));
-/// assert_eq!(cache.lock().pop(), Some(("b", 2)));
-/// ```
 #[derive(Debug)]
-pub struct SharedLruCache<K, V, S = RandomState> {
-    cache: Mutex<LruCache<K, V, S>>,
+pub struct Shared<K, V, P: Policy, S = RandomState> {
+    cache: Mutex<Cache<K, V, P, S>>,
 }
 
-impl<K, V> SharedLruCache<K, V> {
+impl<K, V, P: Policy> Shared<K, V, P> {
     /// A cache of at most `capacity` entries.
-    pub fn new(capacity: usize) -> Self {
-        LruCache::new(capacity).into()
+    pub fn new(capacity: usize) -> Self
+    where
+        P: Default,
+    {
+        Cache::new(capacity).into()
     }
 }
 
 /// Shares an existing cache, with its entries and its hasher.
-impl<K, V, S> From<LruCache<K, V, S>> for SharedLruCache<K, V, S> {
-    fn from(cache: LruCache<K, V, S>) -> Self {
+impl<K, V, P: Policy, S> From<Cache<K, V, P, S>> for Shared<K, V, P, S> {
+    fn from(cache: Cache<K, V, P, S>) -> Self {
         Self { cache: Mutex::new(cache) }
     }
 }
 
-impl<K, V, S> SharedLruCache<K, V, S> {
-    /// Locks the cache, for the rest of [`LruCache`]'s methods or for several calls as one step.
+impl<K, V, P: Policy, S> Shared<K, V, P, S> {
+    /// Locks the cache, for the rest of [`Cache`]'s methods or for several calls as one step.
     /// Any other call on this cache waits until the guard is dropped, also on this thread.
-    pub fn lock(&self) -> MutexGuard<'_, LruCache<K, V, S>> {
+    pub fn lock(&self) -> MutexGuard<'_, Cache<K, V, P, S>> {
         checked_sync::lock(&self.cache)
     }
 
@@ -60,7 +53,7 @@ impl<K, V, S> SharedLruCache<K, V, S> {
         self.lock().is_empty()
     }
 
-    /// A copy of the keys at one instant, from the most recently used to the least.
+    /// A copy of the keys at one instant, from the last that would be evicted to the first.
     pub fn keys(&self) -> Vec<K>
     where
         K: Clone,
@@ -69,8 +62,8 @@ impl<K, V, S> SharedLruCache<K, V, S> {
     }
 }
 
-impl<K: Hash + Eq, V, S: BuildHasher> SharedLruCache<K, V, S> {
-    /// A clone of the value of `key`, which becomes the most recently used.
+impl<K: Hash + Eq, V, P: Policy, S: BuildHasher> Shared<K, V, P, S> {
+    /// A clone of the value of `key`. This is a use.
     pub fn get<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Option<V>
     where
         K: Borrow<Q>,
@@ -96,7 +89,7 @@ impl<K: Hash + Eq, V, S: BuildHasher> SharedLruCache<K, V, S> {
         self.lock().contains(key)
     }
 
-    /// Stores `value` under `key`, which becomes the most recently used.
+    /// Stores `value` under `key`. This is a use.
     pub fn put(&self, key: K, value: V) -> Put<K, V> {
         self.lock().put(key, value)
     }

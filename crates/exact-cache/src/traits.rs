@@ -3,26 +3,26 @@
 use std::fmt;
 use std::hash::{BuildHasher, Hash};
 
-use crate::{IntoIter, Iter, IterMut, LruCache};
+use crate::{Cache, IntoIter, Iter, IterMut, Policy};
 
-/// Shows the entries, the most recently used first.
-impl<K: fmt::Debug, V: fmt::Debug, S> fmt::Debug for LruCache<K, V, S> {
+/// Shows the entries, with the next victim last.
+impl<K: fmt::Debug, V: fmt::Debug, P: Policy, S> fmt::Debug for Cache<K, V, P, S> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_map().entries(self).finish()
     }
 }
 
 /// Equal caches have the same capacity, and the same entries in the same order.
-impl<K: PartialEq, V: PartialEq, S> PartialEq for LruCache<K, V, S> {
+impl<K: PartialEq, V: PartialEq, P: Policy, S> PartialEq for Cache<K, V, P, S> {
     fn eq(&self, other: &Self) -> bool {
         self.capacity() == other.capacity() && self.iter().eq(other)
     }
 }
 
-impl<K: Eq, V: Eq, S> Eq for LruCache<K, V, S> {}
+impl<K: Eq, V: Eq, P: Policy, S> Eq for Cache<K, V, P, S> {}
 
-/// Puts each pair in turn, so the last is the most recently used.
-impl<K: Hash + Eq, V, S: BuildHasher> Extend<(K, V)> for LruCache<K, V, S> {
+/// Puts each pair in turn.
+impl<K: Hash + Eq, V, P: Policy, S: BuildHasher> Extend<(K, V)> for Cache<K, V, P, S> {
     fn extend<I: IntoIterator<Item = (K, V)>>(&mut self, pairs: I) {
         for (key, value) in pairs {
             self.put(key, value);
@@ -30,8 +30,10 @@ impl<K: Hash + Eq, V, S: BuildHasher> Extend<(K, V)> for LruCache<K, V, S> {
     }
 }
 
-/// Collects into an unbounded cache. [`resize`](LruCache::resize) gives it a bound.
-impl<K: Hash + Eq, V, S: BuildHasher + Default> FromIterator<(K, V)> for LruCache<K, V, S> {
+/// Collects into an unbounded cache. [`resize`](Cache::resize) gives it a bound.
+impl<K: Hash + Eq, V, P: Policy + Default, S: BuildHasher + Default> FromIterator<(K, V)>
+    for Cache<K, V, P, S>
+{
     fn from_iter<I: IntoIterator<Item = (K, V)>>(pairs: I) -> Self {
         let mut cache = Self::with_hasher(usize::MAX, S::default());
         cache.extend(pairs);
@@ -39,27 +41,27 @@ impl<K: Hash + Eq, V, S: BuildHasher + Default> FromIterator<(K, V)> for LruCach
     }
 }
 
-impl<K, V, S> IntoIterator for LruCache<K, V, S> {
+impl<K, V, P: Policy, S> IntoIterator for Cache<K, V, P, S> {
     type Item = (K, V);
-    type IntoIter = IntoIter<K, V>;
+    type IntoIter = IntoIter<K, V, P::Mark>;
 
     fn into_iter(self) -> Self::IntoIter {
         self.entries.into_iter()
     }
 }
 
-impl<'a, K, V, S> IntoIterator for &'a LruCache<K, V, S> {
+impl<'a, K, V, P: Policy, S> IntoIterator for &'a Cache<K, V, P, S> {
     type Item = (&'a K, &'a V);
-    type IntoIter = Iter<'a, K, V>;
+    type IntoIter = Iter<'a, K, V, P::Mark>;
 
     fn into_iter(self) -> Self::IntoIter {
         self.iter()
     }
 }
 
-impl<'a, K, V, S> IntoIterator for &'a mut LruCache<K, V, S> {
+impl<'a, K, V, P: Policy, S> IntoIterator for &'a mut Cache<K, V, P, S> {
     type Item = (&'a K, &'a mut V);
-    type IntoIter = IterMut<'a, K, V>;
+    type IntoIter = IterMut<'a, K, V, P::Mark>;
 
     fn into_iter(self) -> Self::IntoIter {
         self.iter_mut()

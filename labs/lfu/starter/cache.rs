@@ -1,0 +1,74 @@
+//! The cache, for one thread.
+
+// Delete this line once every `todo!()` is gone.
+#![allow(unused_variables, dead_code)]
+
+use std::hash::Hash;
+use std::marker::PhantomData;
+
+use crate::Put;
+
+/// A map of bounded size that makes room by dropping the entry used least often, and of those the
+/// one used longest ago. A new key has been used once.
+///
+/// `get` and `put` are uses. Nothing else changes the order.
+pub struct LfuCache<K, V> {
+    replace_with_your_fields: PhantomData<(K, V)>,
+}
+
+impl<K: Hash + Eq + Clone, V> LfuCache<K, V> {
+    /// A cache of at most `capacity` entries, which may be anything from 0 to `usize::MAX`.
+    pub fn new(capacity: usize) -> Self {
+        todo!()
+    }
+
+    /// Stores `value` under `key`. This is a use. O(1).
+    pub fn put(&mut self, key: K, value: V) -> Put<K, V> {
+        todo!()
+    }
+
+    /// The value of `key`. This is a use. O(1).
+    pub fn get(&mut self, key: &K) -> Option<&V> {
+        todo!()
+    }
+
+    /// The number of entries.
+    pub fn len(&self) -> usize {
+        todo!()
+    }
+
+    /// Whether there are no entries.
+    pub fn is_empty(&self) -> bool {
+        todo!()
+    }
+
+    /// The keys, from the most used to the least, and among equals the most recent first.
+    pub fn keys(&self) -> Vec<&K> {
+        todo!()
+    }
+
+    /// The value of `key`. This is not a use. O(1).
+    pub fn peek(&self, key: &K) -> Option<&V> {
+        todo!()
+    }
+
+    /// Whether `key` is present. This is not a use. O(1).
+    pub fn contains(&self, key: &K) -> bool {
+        todo!()
+    }
+
+    /// Removes `key`, and returns its value. O(1).
+    pub fn remove(&mut self, key: &K) -> Option<V> {
+        todo!()
+    }
+
+    /// Removes the entry that would be evicted next. O(1).
+    pub fn pop(&mut self) -> Option<(K, V)> {
+        todo!()
+    }
+
+    /// Changes the capacity, and evicts the entries that no longer fit.
+    pub fn resize(&mut self, capacity: usize) {
+        todo!()
+    }
+}

@@ -1,0 +1,46 @@
+//! The cache, for many threads.
+//!
+//! Take any lock or atomic from `checked_sync`, not from `std::sync`. It has the same types, in a
+//! form that the model checkers can see.
+
+// Delete this line once every `todo!()` is gone.
+#![allow(unused_variables, dead_code)]
+
+use std::hash::Hash;
+use std::marker::PhantomData;
+
+use crate::Put;
+
+/// An LFU cache that threads share through `&self`, in exact order.
+pub struct SharedLfuCache<K, V> {
+    replace_with_your_fields: PhantomData<(K, V)>,
+}
+
+impl<K: Hash + Eq + Clone, V: Clone> SharedLfuCache<K, V> {
+    /// A cache of at most `capacity` entries.
+    pub fn new(capacity: usize) -> Self {
+        todo!()
+    }
+
+    /// Stores `value` under `key`. This is a use.
+    pub fn put(&self, key: K, value: V) -> Put<K, V> {
+        todo!()
+    }
+
+    /// The value of `key`. This is a use.
+    pub fn get(&self, key: &K) -> Option<V> {
+        todo!()
+    }
+
+    /// The keys, from the most used to the least, and among equals the most recent first.
+    pub fn keys(&self) -> Vec<K> {
+        todo!()
+    }
+
+    /// The value of `key`, which `make` supplies if it is absent. Either way this is a use.
+    ///
+    /// When threads miss the same key at once, one value wins, and they all return that one.
+    pub fn get_or_insert_with(&self, key: K, make: impl FnOnce() -> V) -> V {
+        todo!()
+    }
+}
