@@ -3,43 +3,16 @@
 use std::num::NonZeroUsize;
 use std::sync::Mutex;
 
-use benches::caches::{self, Contender, SIZES, Workload};
+use benches::caches::{self, SIZES, Workload};
 use benches::input::Key;
-use benches::{Goal, OURS, Suite};
+use benches::{Goal, OURS, Suite, contender};
 use foldhash::fast::RandomState;
 use schnellru::ByLength;
 
 const EVICTING: &str = "LruCache under eviction";
 const HITTING: &str = "LruCache, all hits";
-const TRACES: &str = "LruCache on real traces";
 const ONE_LOOKUP: &str = "LruCache::get_or_insert_with";
 const SHARED: &str = "SharedLruCache";
-
-/// Each cache spells the same three calls its own way, and these wrappers must cost none of them.
-/// hashlink and lru use our hasher by default.
-macro_rules! contender {
-    ($wrapper:ident, $name:expr, $cache:ty, $new:expr, $put:ident) => {
-        struct $wrapper<K: Key>($cache);
-
-        impl<K: Key> Contender<K> for $wrapper<K> {
-            const NAME: &'static str = $name;
-
-            fn new(capacity: usize) -> Self {
-                Self($new(capacity))
-            }
-
-            #[inline(always)]
-            fn get(&mut self, key: &K) -> Option<u64> {
-                self.0.get(key).map(|value| *value)
-            }
-
-            #[inline(always)]
-            fn put(&mut self, key: K, value: u64) {
-                self.0.$put(key, value);
-            }
-        }
-    };
-}
 
 type LruMap<K, S> = schnellru::LruMap<K, u64, ByLength, S>;
 
@@ -51,6 +24,7 @@ fn lru_peer<K: Key>(capacity: usize) -> lru_peer::LruCache<K, u64> {
     lru_peer::LruCache::new(NonZeroUsize::new(capacity).expect("no workload has capacity 0"))
 }
 
+// hashlink and lru use our hasher by default.
 contender!(Ours, OURS, lru::LruCache<K, u64>, lru::LruCache::new, put);
 contender!(Schnellru, "schnellru", LruMap<K, RandomState>, lru_map, insert);
 contender!(SchnellruDefault, "schnellru, own hasher", LruMap<K, schnellru::RandomState>, lru_map, insert);
@@ -121,7 +95,7 @@ fn main() {
     get_else_put::<u64>(&mut suite);
     get_else_put::<String>(&mut suite);
     for trace in caches::traces() {
-        time_all(&mut suite, TRACES, &trace);
+        time_all(&mut suite, EVICTING, &trace);
     }
     one_lookup(&mut suite);
     memory::<u64>(&mut suite);
@@ -134,7 +108,6 @@ fn main() {
         suite.compare(EVICTING, &[peer], None);
     }
     suite.compare(HITTING, &all, Some(Goal { floor: 0.9, target: 1.2 }));
-    suite.compare(TRACES, &all, None);
     suite.compare(ONE_LOOKUP, &["schnellru"], None);
     suite.compare(SHARED, &["Mutex<schnellru>"], None);
     suite.finish();

@@ -15,6 +15,32 @@ pub trait Contender<K> {
     fn put(&mut self, key: K, value: u64);
 }
 
+/// Each cache spells the same three calls its own way, and these wrappers must cost none of them.
+#[macro_export]
+macro_rules! contender {
+    ($wrapper:ident, $name:expr, $cache:ty, $new:expr, $put:ident) => {
+        struct $wrapper<K: $crate::input::Key>($cache);
+
+        impl<K: $crate::input::Key> $crate::caches::Contender<K> for $wrapper<K> {
+            const NAME: &'static str = $name;
+
+            fn new(capacity: usize) -> Self {
+                Self($new(capacity))
+            }
+
+            #[inline(always)]
+            fn get(&mut self, key: &K) -> Option<u64> {
+                self.0.get(key).map(|value| *value)
+            }
+
+            #[inline(always)]
+            fn put(&mut self, key: K, value: u64) {
+                self.0.$put(key, value);
+            }
+        }
+    };
+}
+
 /// Keys to ask a cache of some capacity for.
 pub struct Workload<K> {
     pub name: String,

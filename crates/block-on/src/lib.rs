@@ -50,16 +50,22 @@ impl Signal {
     /// `None` if the deadline came first.
     fn wait(&self, deadline: Option<Instant>) -> Option<()> {
         let mut woken = lock(&self.woken);
-        while !mem::take(&mut *woken) {
-            woken = match deadline {
+        loop {
+            // Before the signal, or a future that keeps waking itself would never time out.
+            let left = match deadline {
+                Some(deadline) => Some(deadline.checked_duration_since(Instant::now())?),
+                None => None,
+            };
+            if mem::take(&mut *woken) {
+                return Some(());
+            }
+            woken = match left {
                 None => self.changed.wait(woken).unwrap_or_else(PoisonError::into_inner),
-                Some(deadline) => {
-                    let left = deadline.checked_duration_since(Instant::now())?;
+                Some(left) => {
                     self.changed.wait_timeout(woken, left).unwrap_or_else(PoisonError::into_inner).0
                 }
             };
         }
-        Some(())
     }
 }
 

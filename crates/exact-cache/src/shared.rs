@@ -12,8 +12,8 @@ use crate::{Cache, Policy, Put, RandomState};
 
 /// A [`Cache`] that threads share through `&self`, in exact order.
 ///
-/// It stays usable after a panic in a key's or value's code. Calling it from a key's `Hash` or
-/// `Eq`, or from a value's `Clone`, is not supported: those run under the lock.
+/// It stays usable after a panic in a key's or value's code. Calling it from a key's `Hash`, `Eq`
+/// or `Drop`, or from a value's `Clone`, is not supported: those run under the lock.
 #[derive(Debug)]
 pub struct Shared<K, V, P: Policy, S = RandomState> {
     cache: Mutex<Cache<K, V, P, S>>,

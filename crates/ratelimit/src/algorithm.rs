@@ -8,7 +8,8 @@ use crate::{Decision, Time};
 /// state does both. Deciding is apart from charging, so that a peek uses nothing, and so that
 /// several limits can all be asked before any is charged.
 ///
-/// `now` may be earlier than it was in an earlier call. That must never create quota.
+/// `now` may be earlier than it was in an earlier call. That must never create quota, though the
+/// times in such a decision need not be exact.
 pub trait Algorithm {
     /// What is remembered about one key.
     type State: Clone;

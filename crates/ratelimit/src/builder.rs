@@ -52,9 +52,10 @@ impl<A: Algorithm + Clone> Builder<A> {
     /// Caps the keys that have a state of their own.
     ///
     /// At the cap, recovered keys are reclaimed first. No other key is ever dropped. Newcomers that
-    /// find no room share overflow buckets by hash, about one for every 16 keys of the cap and at
-    /// most 65,536. They may then be refused for what others in their bucket sent, but never get
-    /// more than their quota. A flood that drains every bucket starves newcomers while it lasts.
+    /// find no room share overflow buckets by hash: a quarter as many as the cap, from 65,536 up to
+    /// 1,048,576. They may be refused for what others in their bucket sent, but never get more than
+    /// their quota. So a flood of about that many whole quotas drains every bucket, and newcomers
+    /// then compete for the refill until the buckets have recovered. Known keys are not affected.
     pub fn max_keys(self, max_keys: usize) -> Self {
         Self { max_keys, ..self }
     }
@@ -70,7 +71,9 @@ impl<A: Algorithm + Clone> Builder<A> {
         let Self { algorithm, clock, max_keys, hook } = self;
         let clock = clock.unwrap_or_default();
         let began = clock.now();
-        let states = ShardedMap::new(max_keys, || Rules::new(algorithm.clone(), began, max_keys));
+        let states = ShardedMap::new(max_keys, |shards| {
+            Rules::new(algorithm.clone(), began, max_keys, shards)
+        });
         Keyed { states, clock, hook, algorithm: Mutex::new(algorithm) }
     }
 

@@ -8,7 +8,7 @@ use crate::Time;
 ///
 /// Times are exact, rounded up to a nanosecond, and assume no other traffic on the key. They stop
 /// at 584 years, as the clock does.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq)]
 #[must_use = "a refused request must not go ahead"]
 pub struct Decision {
     /// Whether the request may go. A refusal uses no quota.
@@ -23,7 +23,15 @@ pub struct Decision {
     pub reset_after: Duration,
     /// How long an allowed request must wait before it goes. Zero unless the algorithm paces.
     pub delay: Duration,
-    pub(crate) grant: Option<Grant>,
+    /// What it took, and how many times the limiter's quota had been changed by then.
+    pub(crate) grant: Option<(Grant, u32)>,
+}
+
+/// A clone has the same figures, but only the original can be refunded.
+impl Clone for Decision {
+    fn clone(&self) -> Self {
+        Self { grant: None, ..*self }
+    }
 }
 
 /// Quota that was taken, as a refund names it.
@@ -33,6 +41,8 @@ pub struct Grant {
     pub at: Time,
     /// How long the request was told to wait.
     pub delay: Duration,
+    /// How long the key then needed to be as good as new.
+    pub reset_after: Duration,
     /// How much is to be given back.
     pub cost: u64,
 }
@@ -87,11 +97,11 @@ impl Decision {
     }
 
     /// Makes a refund of this decision give back at most `cost`, as when an estimate was too high.
-    pub fn part(self, cost: u64) -> Self {
-        Self {
-            grant: self.grant.map(|grant| Grant { cost: grant.cost.min(cost), ..grant }),
-            ..self
+    pub fn part(mut self, cost: u64) -> Self {
+        if let Some((grant, _)) = &mut self.grant {
+            grant.cost = grant.cost.min(cost);
         }
+        self
     }
 }
 

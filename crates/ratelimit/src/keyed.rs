@@ -21,7 +21,8 @@ use crate::{Algorithm, Builder, Clock, Decision, Grant, Refund, Retune, Time, To
 /// A check of a known key takes one of 64 locks and allocates nothing. Recovered keys are swept by
 /// ordinary calls. At most [`max_keys`](Builder::max_keys) are kept; bound the size of each yourself.
 ///
-/// Keys are passed by reference (`"client"`, `&7_u64`, `&address`) and stored in their owned form.
+/// Keys are passed by reference (`"client"`, `&7_u64`, `&address`) and stored in their owned form,
+/// so `K` is `String` for `str` and not, say, `Arc<str>`.
 pub struct Keyed<K, A: Algorithm = TokenBucket> {
     pub(crate) states: ShardedMap<K, A::State, Rules<A>>,
     pub(crate) clock: Clock,
@@ -60,10 +61,7 @@ impl<K: Hash + Eq, A: Algorithm + Clone> Keyed<K, A> {
     {
         let mut current = lock(&self.algorithm);
         self.states.for_each_shard(self.clock.now(), |rules, now, keys| {
-            let retune = |state: &mut A::State| algorithm.retune(&rules.algorithm, state, now);
-            keys.for_each(|(_, state)| retune(state));
-            rules.overflow.iter_mut().for_each(retune);
-            rules.algorithm = algorithm.clone();
+            rules.change(algorithm.clone(), now, keys.map(|(_, state)| state));
         });
         *current = algorithm;
     }
@@ -103,7 +101,8 @@ impl<K: Hash + Eq, A: Algorithm> Keyed<K, A> {
     }
 
     /// Gives back what `decision` took from `key`, as far as [`Refund`] allows. A refusal or a peek
-    /// took nothing. For less than all of it, pass [`decision.part(cost)`](Decision::part).
+    /// took nothing, and one from before a change of quota is void. For less than all of it,
+    /// pass [`decision.part(cost)`](Decision::part).
     ///
     /// This also makes two limiters all or nothing:
     ///
@@ -125,12 +124,14 @@ impl<K: Hash + Eq, A: Algorithm> Keyed<K, A> {
         K: Borrow<Q>,
         A: Refund,
     {
-        let Some(grant) = decision.grant else { return };
+        let Some((grant, version)) = decision.grant else { return };
         self.states.with(key, &self.clock, |shard| {
             let (now, hash) = (shard.now(), shard.hash());
             let (state, rules) = shard.get_mut(key);
             let position = rules.position(hash);
-            if let Some(state) = state.or(rules.overflow.get_mut(position)) {
+            if let Some(state) = state.or(rules.overflow.get_mut(position))
+                && rules.version == version
+            {
                 rules.algorithm.refund(state, now, grant);
             }
         });
@@ -166,14 +167,14 @@ impl<K: Hash + Eq, A: Algorithm> Keyed<K, A> {
                 let (now, hash, mut newcomer) = (shard.now(), shard.hash(), None);
                 let (state, rules) = shard.get_mut(key);
                 let state = state.unwrap_or_else(|| newcomer.insert(rules.inherited(hash)));
-                let decision = take(&rules.algorithm, state, now, cost, patience);
+                let decision = take(rules, state, now, cost, patience);
                 if let Some(state) = newcomer
                     && decision.allowed
                     && cost > 0
                 {
                     admit(shard, key, state);
                 }
-                decision
+                from_callers_clock(decision, shard.lead())
             },
         )
     }
@@ -220,7 +221,7 @@ impl<K: Hash + Eq> Keyed<K, TokenBucket> {
 
 #[inline(always)]
 fn take<A: Algorithm>(
-    algorithm: &A,
+    Rules { algorithm, version, .. }: &Rules<A>,
     state: &mut A::State,
     now: Time,
     cost: u64,
@@ -234,7 +235,17 @@ fn take<A: Algorithm>(
         return algorithm.decide(state, now, 0).refused(Some(decision.delay - patience));
     }
     algorithm.charge(state, now, cost);
-    Decision { grant: Some(Grant { at: now, delay: decision.delay, cost }), ..decision }
+    let grant = Grant { at: now, delay: decision.delay, reset_after: decision.reset_after, cost };
+    Decision { grant: Some((grant, *version)), ..decision }
+}
+
+/// A caller whose clock is behind the shard's has that much longer to wait.
+#[inline(always)]
+fn from_callers_clock(decision: Decision, lead: Duration) -> Decision {
+    Decision {
+        retry_after: decision.retry_after.map(|retry| retry.saturating_add(lead)),
+        ..decision
+    }
 }
 
 #[inline(never)]
@@ -246,8 +257,8 @@ fn admit<K: Hash + Eq, Q: KeyRef<K> + ?Sized, A: Algorithm>(
     if let Some(vacancy) = shard.vacancy() {
         return vacancy.fill(key.to_owned(), state);
     }
-    let hash = shard.hash();
-    shard.policy().store_shared(hash, state);
+    let (hash, now) = (shard.hash(), shard.now());
+    shard.policy().store_shared(hash, state, now);
 }
 
 impl<K, A: Algorithm + Debug> Debug for Keyed<K, A> {

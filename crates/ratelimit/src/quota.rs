@@ -93,6 +93,14 @@ impl FromStr for Quota {
 
     fn from_str(text: &str) -> Result<Self, ConfigError> {
         let malformed = || ConfigError::NotAQuota(text.into());
+        // A capital may well mean months, which have no one length.
+        if text
+            .trim_end()
+            .strip_suffix('M')
+            .is_some_and(|rest| !rest.ends_with(char::is_alphabetic))
+        {
+            return Err(ConfigError::UnknownUnit("M".into()));
+        }
         let plain = text.to_lowercase().replace(" per ", "/").replace('_', "");
         let (count, period) = plain.split_once('/').ok_or_else(malformed)?;
         let (multiple, unit) =

@@ -1,5 +1,7 @@
 //! Giving quota back, for each algorithm.
 
+use std::time::Duration;
+
 use crate::{
     Algorithm, FixedWindow, Grant, LeakyBucket, SlidingCounter, SlidingLog, SmoothBurst, Time,
     TokenBucket, WarmUp, token_bucket,
@@ -7,19 +9,29 @@ use crate::{
 
 /// An algorithm that can give quota back.
 ///
-/// A refund never leaves a key with more than if the request had not been made. So it does nothing
-/// once the grant's window has ended, and a bucket gets back only what time has not yet refilled.
+/// A refund does nothing once the grant's window has ended. A bucket refills its grants oldest first,
+/// and gets back only the part that the refill has not reached. So one refund never leaves a key with
+/// more than if the request had not been made; several never give back more than they took.
+///
 /// A pacer takes back only the last turn that it gave out, since the others were told their times.
 pub trait Refund: Algorithm {
     /// Undoes the charge that `grant` names, as far as it can.
     fn refund(&self, state: &mut Self::State, now: Time, grant: Grant);
 }
 
+/// The ticks of a grant that time has not given back already.
+fn outstanding(bucket: &TokenBucket, now: Time, grant: Grant) -> u128 {
+    let cost = bucket.tokens(grant.cost);
+    // `reset_after` was rounded up, and the tokens cannot be back before their own time is up.
+    let by_reset =
+        bucket.ticks(grant.at + grant.reset_after.saturating_sub(Duration::from_nanos(1)));
+    let refilled_at = by_reset.max(bucket.ticks(grant.at) + cost);
+    cost.min(refilled_at.saturating_sub(bucket.ticks(now)))
+}
+
 impl Refund for TokenBucket {
     fn refund(&self, state: &mut Self::State, now: Time, grant: Grant) {
-        let refilled = self.ticks(now).saturating_sub(self.ticks(grant.at));
-        state.full_at =
-            state.full_at.saturating_sub(self.tokens(grant.cost).saturating_sub(refilled));
+        state.full_at = state.full_at.saturating_sub(outstanding(self, now, grant));
     }
 }
 
@@ -58,37 +70,26 @@ impl Refund for SlidingLog {
     }
 }
 
-/// Whether a turn that begins at this tick is no later than the one that `grant` was given.
-fn is_within(bucket: &TokenBucket, turn: u128, grant: Grant) -> bool {
-    turn <= bucket.ticks(grant.at + grant.delay)
-}
-
-/// `saved` is how many ticks before `full_at` the next turn comes.
-fn take_back_last_turn(
-    bucket: &TokenBucket,
-    state: &mut token_bucket::State,
-    saved: u128,
-    grant: Grant,
-) {
-    let without = state.full_at.saturating_sub(bucket.tokens(grant.cost));
-    if is_within(bucket, without.saturating_sub(saved), grant) {
-        state.full_at = without;
-    }
+/// Whether nobody was given a turn after this grant's. The next comes `saved` ticks before `full_at`.
+fn is_last(bucket: &TokenBucket, state: &token_bucket::State, saved: u128, grant: Grant) -> bool {
+    state.full_at.saturating_sub(bucket.tokens(grant.cost) + saved)
+        <= bucket.ticks(grant.at + grant.delay)
 }
 
 impl Refund for LeakyBucket {
     fn refund(&self, state: &mut Self::State, _now: Time, grant: Grant) {
-        take_back_last_turn(&self.bucket, state, 0, grant);
+        if is_last(&self.bucket, state, 0, grant) {
+            state.full_at = state.full_at.saturating_sub(self.bucket.tokens(grant.cost));
+        }
     }
 }
 
 impl Refund for SmoothBurst {
     fn refund(&self, state: &mut Self::State, now: Time, grant: Grant) {
-        // With no debt, nobody is waiting for a turn, and this is only a token bucket.
-        if grant.delay.is_zero() && self.bucket.missing(state, now) <= self.capacity() {
-            return self.bucket.refund(state, now, grant);
+        let nobody_waits = self.bucket.missing(state, now) <= self.capacity();
+        if nobody_waits || is_last(&self.bucket, state, self.capacity(), grant) {
+            self.bucket.refund(state, now, grant);
         }
-        take_back_last_turn(&self.bucket, state, self.capacity(), grant);
     }
 }
 

@@ -7,9 +7,9 @@ use crate::{
 
 /// An algorithm whose quota can change while keys are in use.
 ///
-/// What a key has used still counts, and the new quota holds from the next request: nobody waits
-/// out a refusal that only the old one would give. If a window's length changes, a count carries
-/// over only if it is sure to lie inside the new window.
+/// What a key has used still counts, up to an empty bucket, and the new quota holds from the next
+/// request. If a window's length changes, a count carries over only if it is sure to lie inside the
+/// new window. A turn that a pacer has already given out stands.
 pub trait Retune: Algorithm {
     /// Makes a state that was kept under `old` mean the same under `self`.
     fn retune(&self, old: &Self, state: &mut Self::State, now: Time);
@@ -34,7 +34,14 @@ impl Retune for TokenBucket {
 
 impl Retune for LeakyBucket {
     fn retune(&self, old: &Self, state: &mut Self::State, now: Time) {
+        let queued = old.bucket.missing(state, now);
         self.bucket.retune(&old.bucket, state, now);
+        // A queue that is made shorter still has to drain, though for no longer than it promised.
+        let promised =
+            rescale(queued, old.bucket.quota.count().into(), self.bucket.quota.count().into());
+        let draining = same_tokens(queued, &old.bucket, &self.bucket).min(promised);
+        state.full_at =
+            state.full_at.max(self.bucket.ticks(now) + draining.min(self.bucket.ticks(Time::MAX)));
     }
 }
 

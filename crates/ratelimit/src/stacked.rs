@@ -5,6 +5,7 @@ use crate::{Algorithm, Decision, Grant, Refund, Retune, Time};
 /// Admits a request only if both algorithms do. A refusal by one costs nothing under the other.
 ///
 /// `limit` and `remaining` are those of whichever has less left. For three limits, nest them.
+/// Both are charged when the request is made, so only one algorithm of a stack may give delays.
 ///
 /// ```
 /// use ratelimit::{FixedWindow, Keyed, Stacked, TokenBucket};

@@ -7,6 +7,9 @@ use std::time::Duration;
 
 use crate::{Algorithm, Decision, KeyRef, Keyed, Refund};
 
+/// A refused waiter looks again at least this often, and so sees a refund or a change of quota.
+const LONGEST_SLEEP: Duration = Duration::from_secs(1);
+
 impl<K: Hash + Eq, A: Algorithm> Keyed<K, A> {
     /// Blocks until a request of `cost` may go, and charges it. Any delay has then been waited out.
     ///
@@ -26,8 +29,8 @@ impl<K: Hash + Eq, A: Algorithm> Keyed<K, A> {
 
     /// [`wait`](Self::wait), for any async runtime: pass its timer, such as `tokio::time::sleep`.
     ///
-    /// Dropping the future is safe. It has then used nothing, or gives its turn back as [`Refund`]
-    /// describes.
+    /// Dropping the future is safe. It has then used nothing, or gives its turn back if no later one
+    /// has been given out. So prefer `timeout`, which never takes a turn that it would not use.
     pub async fn wait_async<Q: KeyRef<K> + ?Sized, F: Future<Output = ()>>(
         &self,
         key: &Q,
@@ -59,6 +62,7 @@ impl<K: Hash + Eq, A: Algorithm> Keyed<K, A> {
             match decision.retry_after {
                 // A turn that is too far off comes no nearer by waiting.
                 Some(retry) if retry <= left && self.could_start_within(key, left) => {
+                    let retry = retry.min(LONGEST_SLEEP);
                     sleep(retry).await;
                     left =
                         (left - retry).min(timeout.saturating_sub(self.clock.now().since(start)));
@@ -66,12 +70,11 @@ impl<K: Hash + Eq, A: Algorithm> Keyed<K, A> {
                 _ => break decision,
             }
         };
-        if !decision.delay.is_zero() {
-            let mut held = HeldTurn { turn: Some(decision.clone()), give_back };
-            sleep(decision.delay).await;
-            held.turn = None;
+        let mut held = HeldTurn { decision, give_back };
+        if !held.decision.delay.is_zero() {
+            sleep(held.decision.delay).await;
         }
-        self.report(&key, Decision { delay: Duration::ZERO, ..decision })
+        self.report(&key, Decision { delay: Duration::ZERO, ..held.take() })
     }
 
     fn could_start_within<Q: KeyRef<K> + ?Sized>(&self, key: &Q, left: Duration) -> bool
@@ -84,14 +87,20 @@ impl<K: Hash + Eq, A: Algorithm> Keyed<K, A> {
 
 /// A turn that has been charged, and is given back if its waiter is dropped.
 struct HeldTurn<G: Fn(Decision)> {
-    turn: Option<Decision>,
+    decision: Decision,
     give_back: G,
+}
+
+impl<G: Fn(Decision)> HeldTurn<G> {
+    /// Leaves a decision that has nothing to give back.
+    fn take(&mut self) -> Decision {
+        Decision { grant: self.decision.grant.take(), ..self.decision }
+    }
 }
 
 impl<G: Fn(Decision)> Drop for HeldTurn<G> {
     fn drop(&mut self) {
-        if let Some(turn) = self.turn.take() {
-            (self.give_back)(turn);
-        }
+        let turn = self.take();
+        (self.give_back)(turn);
     }
 }

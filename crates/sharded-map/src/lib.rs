@@ -17,7 +17,7 @@
 //!
 //! let manual = ManualClock::new();
 //! let clock = Clock::from(&manual);
-//! let map = ShardedMap::new(1, || Deadline);
+//! let map = ShardedMap::new(1, |_| Deadline);
 //! map.with(&7, &clock, |shard| shard.vacancy().unwrap().fill(7, Time::from_secs(1)));
 //! assert!(map.with(&8, &clock, |shard| shard.vacancy().is_none())); // full
 //! manual.set(Time::from_secs(1));

@@ -42,12 +42,14 @@ struct Schedule {
 }
 
 impl<K: Hash + Eq, V, P: Policy<V>> ShardedMap<K, V, P> {
-    /// An empty map. `policy` is called once for each shard.
-    pub fn new(max_len: usize, mut policy: impl FnMut() -> P) -> Self {
+    /// An empty map. `policy` is called once for each shard, with the number of shards.
+    pub fn new(max_len: usize, mut policy: impl FnMut(usize) -> P) -> Self {
         // A small map is one shard, and a newcomer's single step then sweeps all of it.
-        let shards = 0..(max_len / 16).clamp(1, MAX_SHARDS);
+        let shards = (max_len / 16).clamp(1, MAX_SHARDS);
         Self {
-            shards: shards.map(|_| ShortMutex::new(Shard::new(policy())).into()).collect(),
+            shards: (0..shards)
+                .map(|_| ShortMutex::new(Shard::new(policy(shards))).into())
+                .collect(),
             hasher: RandomState::default(),
             max_len,
             len: AtomicUsize::new(0).into(),
@@ -68,7 +70,7 @@ impl<K: Hash + Eq, V, P: Policy<V>> ShardedMap<K, V, P> {
         let now = clock.now();
         let mut shard = shard.lock();
         shard.now = shard.now.max(now);
-        let result = work(&mut Locked { map: self, shard: &mut shard, hash });
+        let result = work(&mut Locked { map: self, shard: &mut shard, hash, stamped: now });
         drop(shard);
         if now.nanos() >= self.schedule.due.load(Relaxed) {
             self.sweep_in_turn(now);
@@ -158,6 +160,7 @@ pub struct Locked<'a, K, V, P> {
     map: &'a ShardedMap<K, V, P>,
     shard: &'a mut Shard<K, V, P>,
     hash: u64,
+    stamped: Time,
 }
 
 impl<'a, K: Hash + Eq, V, P: Policy<V>> Locked<'a, K, V, P> {
@@ -165,6 +168,12 @@ impl<'a, K: Hash + Eq, V, P: Policy<V>> Locked<'a, K, V, P> {
     #[inline]
     pub fn now(&self) -> Time {
         self.shard.now
+    }
+
+    /// How far [`now`](Self::now) is ahead of the clock that this call read.
+    #[inline]
+    pub fn lead(&self) -> Duration {
+        self.shard.now.since(self.stamped)
     }
 
     /// The key's hash, under this map's random seed.
@@ -214,7 +223,7 @@ pub struct Vacancy<'l, 'a, K, V, P> {
 impl<K: Hash, V, P> Vacancy<'_, '_, K, V, P> {
     /// Stores the entry.
     pub fn fill(mut self, key: K, value: V) {
-        let Locked { map, shard, hash } = self.locked;
+        let Locked { map, shard, hash, .. } = self.locked;
         shard.table.insert_unique(*hash, (key, value), |(key, _)| map.hasher.hash_one(key));
         self.filled = true;
     }

@@ -54,8 +54,7 @@ impl Progress {
     fn built_a_library(&self, name: &str, backend: Backend) {
         self.0.inc(1);
         let tools = if backend == Backend::Std { "test tools" } else { "model checkers" };
-        let message =
-            format!("Compiling the {tools}, this once ({} done: {name})", self.0.position());
+        let message = format!("Compiling the {tools} ({} done: {name})", self.0.position());
         if !io::stderr().is_terminal() && self.0.position() % 25 == 3 {
             anstream::eprintln!("{message}");
         }

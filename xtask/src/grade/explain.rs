@@ -37,12 +37,7 @@ pub fn explain(failure: &Failure, lab: &Lab, folder: &str) -> String {
         parts.push(evidence(&failure.problem, folder));
         parts.extend(printed(failure));
     }
-    let next = format!("Next: {}", advice(failure));
-    let command = lab.command();
-    parts.push(format!(
-        "{}\nThen run `{command}` again, or add --watch or --hint.",
-        ui::wrap(&next)
-    ));
+    parts.push(ui::wrap(&format!("Next: {}", advice(failure))));
     parts
         .iter()
         .filter(|part| !part.is_empty())

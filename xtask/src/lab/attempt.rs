@@ -34,14 +34,18 @@ impl Attempt {
         Ok(attempts)
     }
 
-    /// The attempt that the learner is working on, if there is one.
+    /// The attempt that the learner is working on: the one whose folder they are in, the newest if
+    /// they are still polishing it, or else the newest that is open.
     pub fn current(repo: &Repo, lab: &Lab) -> Result<Option<Self>> {
-        for attempt in Self::all(repo, lab)?.into_iter().rev() {
-            if attempt.is_open() || attempt.is_being_polished(lab)? {
-                return Ok(Some(attempt));
-            }
+        let (mut attempts, here) = (Self::all(repo, lab)?, std::env::current_dir()?);
+        let is_here = |attempt: &Self| here.iter().any(|part| part == attempt.name.as_str());
+        if let Some(place) = attempts.iter().position(is_here) {
+            return Ok(Some(attempts.swap_remove(place)));
         }
-        Ok(None)
+        if attempts.last().map(|newest| newest.is_being_polished(lab)).transpose()? == Some(true) {
+            return Ok(attempts.pop());
+        }
+        Ok(attempts.into_iter().rfind(Self::is_open))
     }
 
     /// The random letters keep two machines, or two restarts in a minute, from sharing a name.

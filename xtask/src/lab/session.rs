@@ -27,7 +27,8 @@ impl<'a> Session<'a> {
     pub fn open(repo: &'a Repo, lab: &'a Lab, options: &Options) -> Result<Self> {
         let _only_us = lock(repo)?;
         let mut attempt = Attempt::current(repo, lab)?;
-        if options.solution && attempt.is_none() {
+        // These ask about work that was done, and must not start the timer on a new attempt.
+        if (options.solution || options.hint) && attempt.is_none() {
             attempt = Attempt::all(repo, lab)?.pop();
         }
         if let Some(mut old) = attempt.take_if(|_| options.restart) {
@@ -41,6 +42,12 @@ impl<'a> Session<'a> {
     pub fn run_once(&mut self) -> Result<Outcome> {
         let starting = self.is_starting();
         let verdict = self.grade()?;
+        if !verdict.passed() {
+            ui::say(format!("Then run `{}` again, or add --watch or --hint.", self.lab.command()));
+        }
+        if starting {
+            ui::say(ui::strong("\nThe timer starts now."));
+        }
         Ok(Outcome::of(starting || verdict.passed()))
     }
 
@@ -102,11 +109,11 @@ impl<'a> Session<'a> {
             spec: failure.spec.as_ref().map(|spec| spec.name.clone()),
         });
         self.attempt.record(self.lab, Event::Ran { source: verdict.source.clone(), stop })?;
-        self.show(&verdict, starting);
+        self.show(&verdict);
         Ok(verdict)
     }
 
-    fn show(&self, verdict: &Verdict, starting: bool) {
+    fn show(&self, verdict: &Verdict) {
         let (lab, folder) = (self.lab, self.repo.show(&self.attempt.folder));
         let time = format!("{} of {} min", self.attempt.minutes(lab), lab.minutes);
         ui::say(format!(
@@ -123,9 +130,6 @@ impl<'a> Session<'a> {
                 ui::good("Every stage passes."),
                 command = lab.command(),
             ))),
-        }
-        if starting {
-            ui::say(ui::strong("\nThe timer starts now."));
         }
         if self.json {
             anstream::println!("{}", self.to_json(verdict, &folder));

@@ -40,6 +40,8 @@ fn a_learner_starts_fails_takes_a_hint_and_passes() {
     sandbox.edit(cache, wrong, right);
     assert_screen("passed", &sandbox.run("lab lru").is(0, &[]).stdout);
 
+    sandbox.run("lab lru --hint").is(0, &["no hint to give"]);
+
     // A file that comes in with an old time must not be graded from the last build.
     sandbox.edit(cache, right, wrong);
     let file = File::options().write(true).open(sandbox.path(cache)).unwrap();
@@ -61,6 +63,8 @@ fn a_restart_keeps_the_old_attempt_and_a_deleted_core_is_explained() {
         .is(0, &["git restore crates/lru/src/cache.rs", "timer starts"]);
     assert_ne!(sandbox.json("lab lru")["attempt"], old);
     assert_eq!(sandbox.read(&format!("{old}/src/cache.rs")), "my work");
+    // From inside an attempt's folder, it is that attempt which is meant.
+    Reply::of(sandbox.command("lab lru").current_dir(sandbox.path(&old))).is(1, &["my work"]);
 }
 
 #[test]

@@ -33,7 +33,7 @@ fn there_is_no_global_lock() {
         });
         gate.wait();
         for (key, done) in (1..=32).zip(std::iter::repeat(done)) {
-            scope.spawn(move || done.send(keyed.check(&key)));
+            scope.spawn(move || done.send(keyed.check(&key).allowed));
         }
         // This is only a guard against hanging: a limiter that passes does not wait for it.
         let any_finished = finished.recv_timeout(Duration::from_secs(3)).is_ok();

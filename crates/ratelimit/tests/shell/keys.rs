@@ -43,6 +43,8 @@ fn calls_that_reach_the_lock_out_of_order_keep_the_later_time() {
         limiter.check()
     });
     assert_eq!(answers, "YYn");
+    clock.set(at(9.0));
+    assert_eq!(limiter.check().retry_after, Some(secs(2.0)));
 }
 
 #[test]
@@ -105,7 +107,7 @@ fn memory_returns_by_itself_after_a_million_one_off_keys() {
     let usage = allocation_counter::measure(|| {
         admitted(&limiter, 0..1_000_000);
         assert_eq!(limiter.len(), 900_000);
-        clock.advance(secs(2.0));
+        clock.advance(secs(3.0));
         admitted(&limiter, std::iter::repeat_n(0, 60_000));
     });
     assert_eq!(limiter.len(), 1);
@@ -128,9 +130,10 @@ fn a_flood_at_the_cap_frees_no_throttled_key_and_is_itself_limited() {
     let (limiter, _) = capped(2_000, "2/min");
     assert_eq!(letters(3, || limiter.check(&0)), "YYn");
     assert_eq!(admitted(&limiter, 1..2_000), 1_999);
-    // The first newcomers past the cap are served, but all of them share 1,024 buckets of two.
-    assert!(admitted(&limiter, 2_000..2_100) >= 90);
-    assert!(admitted(&limiter, 2_100..100_000) <= 2 * 1_024);
+    // Newcomers share 65,536 buckets of two, so most are still served after ten times the cap.
+    admitted(&limiter, 2_000..20_000);
+    assert!(admitted(&limiter, 20_000..21_000) >= 900);
+    assert!(admitted(&limiter, 21_000..300_000) <= 2 * 65_536);
     assert_eq!((limiter.len(), limiter.check(&0).allowed), (2_000, false));
 }
 

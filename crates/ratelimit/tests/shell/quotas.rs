@@ -34,6 +34,7 @@ fn a_bad_quota_names_its_fault() {
         ("1,000/s", "is not a quota"),
         ("1/0.5s", "is not a quota"),
         ("1/month", "\"month\" is not a unit"),
+        ("1000/M", "\"M\" is not a unit"),
         ("0/s", "count must be from 1"),
         ("99999999999999999999999/s", "count must be from 1"),
         ("1/0s", "period must be above zero"),

@@ -73,7 +73,12 @@ fn a_refund_never_leaves_more_than_if_the_request_had_not_been_made() {
                 if decision.allowed && first.is_some() {
                     key.algorithm.charge(&mut without, at, cost);
                 } else if decision.allowed {
-                    first = Some(Grant { at, delay: decision.delay, cost });
+                    first = Some(Grant {
+                        at,
+                        delay: decision.delay,
+                        reset_after: decision.reset_after,
+                        cost,
+                    });
                 }
             }
             let (Some(grant), Some(&(now, _))) = (first, requests.iter().take(6).next_back())
@@ -88,4 +93,36 @@ fn a_refund_never_leaves_more_than_if_the_request_had_not_been_made() {
             require(got.remaining <= most.remaining && no_sooner, format!("{most:?}"), "more");
         });
     }
+}
+
+#[test]
+fn many_slow_requests_are_all_refunded() {
+    let (limiter, clock) = keyed(Kind::TokenBucket, "100/min");
+    let taken: Vec<_> = (0..100).map(|_| limiter.check("a")).collect();
+    clock.set(at(1.0));
+    taken.into_iter().for_each(|decision| limiter.refund("a", decision));
+    assert!(limiter.peek("a", 0).reset_after < secs(0.001));
+}
+
+#[test]
+fn a_clone_or_a_grant_from_before_a_change_refunds_nothing() {
+    for kind in REFUSING {
+        let (limiter, _) = keyed(kind, "10/s");
+        let taken = limiter.check_cost("a", 10);
+        limiter.refund("a", taken.clone());
+        limiter.set_algorithm(crate::algorithm(kind, "10/h"));
+        limiter.refund("a", taken);
+        assert_eq!(limiter.peek("a", 0).remaining, 0, "{kind}");
+    }
+}
+
+#[test]
+fn a_smooth_burst_does_not_get_back_what_time_refilled() {
+    let (limiter, clock) = keyed(Kind::SmoothBurst, "10/10s");
+    clock.set(at(10.0));
+    let first = limiter.check_cost("a", 5);
+    clock.set(at(13.0));
+    _ = limiter.check_cost("a", 9);
+    limiter.refund("a", first);
+    assert_eq!(limiter.peek("a", 0).remaining, 1);
 }

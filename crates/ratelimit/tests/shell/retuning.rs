@@ -76,3 +76,32 @@ fn a_change_reaches_the_overflow_buckets() {
     limiter.set_algorithm(algorithm(Kind::SlidingLog, "1/min"));
     assert_eq!(letters(2, || limiter.check("a")), "Yn");
 }
+
+#[test]
+fn a_shorter_queue_gives_out_no_turn_twice() {
+    let (limiter, clock) = keyed(Kind::LeakyBucket, "10/10s");
+    _ = limiter.check_cost("a", 10);
+    limiter.set_algorithm(algorithm(Kind::LeakyBucket, "2/2s"));
+    assert!(limiter.wait("a", 1, secs(60.0)).allowed);
+    assert_eq!(clock.now(), at(10.0));
+}
+
+#[test]
+fn a_key_with_no_state_is_changed_like_an_idle_one() {
+    let (limiter, clock) = keyed(Kind::SmoothBurst, "100/s");
+    clock.set(at(10.0));
+    limiter.set_algorithm(algorithm(Kind::SmoothBurst, "100/h"));
+    assert_eq!(limiter.peek("a", 0).remaining, 100);
+}
+
+#[test]
+fn a_waiter_sees_a_change_within_a_second() {
+    let (limiter, clock) = keyed(Kind::TokenBucket, "1/day");
+    _ = limiter.check("a");
+    let wait = limiter.wait_async("a", 1, secs(1e6), |span| {
+        limiter.set_algorithm(algorithm(Kind::TokenBucket, "10/s"));
+        clock.advance(span);
+        std::future::ready(())
+    });
+    assert_eq!((block_on::block_on(wait).allowed, clock.now()), (true, at(1.0)));
+}

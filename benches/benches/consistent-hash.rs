@@ -1,0 +1,92 @@
+//! `consistent-hash` beside hashring and pingora-ketama, all with 160 points a node.
+
+use std::hash::BuildHasher;
+use std::net::SocketAddr;
+use std::num::NonZeroU16;
+
+use benches::{Goal, OURS, Suite, input};
+use consistent_hash::{Ring, SharedRing};
+use hashring::HashRing;
+use pingora_ketama::{Bucket, Continuum};
+
+const GET: &str = "Ring::get";
+const KETAMA: &str = "Ring::get, ketama";
+const SHARED: &str = "SharedRing::get";
+const BUILD: &str = "building a ring";
+const PINGORA: &str = "pingora-ketama";
+const PEERS: [&str; 3] = ["hashring", "hashring, a fast hasher", PINGORA];
+const POINTS: u16 = 160;
+
+fn ours(names: &[String]) -> Ring<&str> {
+    let mut ring = Ring::with_points(NonZeroU16::new(POINTS).expect("it is not zero"));
+    ring.extend(names.iter().map(String::as_str));
+    ring.get("the first lookup sorts the points");
+    ring
+}
+
+fn hashring<S: BuildHasher>(names: &[String], hasher: S) -> HashRing<(&str, u16), S> {
+    let mut ring = HashRing::with_hasher(hasher);
+    let points = names.iter().flat_map(|name| (0..POINTS).map(move |point| (name.as_str(), point)));
+    ring.batch_add(points.collect());
+    ring
+}
+
+fn pingora(names: &[String]) -> Continuum {
+    let address = |name: &String| name.parse::<SocketAddr>().expect("each name is an address");
+    Continuum::new(&names.iter().map(|name| Bucket::new(address(name), 1)).collect::<Vec<_>>())
+}
+
+fn lookups(suite: &mut Suite, names: &[String], shape: &str, keys: &[String]) {
+    let name = format!("{} nodes, {shape} keys", names.len());
+    let ring = ours(names);
+    suite.time([GET, &name, OURS], keys, |key| ring.get(key).copied());
+    let peer = hashring(names, hashring::DefaultHashBuilder);
+    suite.time([GET, &name, PEERS[0]], keys, |key| peer.get(key).map(|point| point.0));
+    // Through `Hasher`, XXH3 is slower than hashring's own. This is the fastest that it can take.
+    let peer = hashring(names, foldhash::fast::FixedState::default());
+    suite.time([GET, &name, PEERS[1]], keys, |key| peer.get(key).map(|point| point.0));
+    let peer = pingora(names);
+    for case in [GET, KETAMA, SHARED] {
+        suite.time([case, &name, PINGORA], keys, |key| peer.node(key.as_bytes()));
+    }
+    let shared = SharedRing::new(ring);
+    suite.time([SHARED, &name, OURS], keys, |key| shared.get(key));
+    let mut ring = Ring::ketama();
+    ring.extend(names.iter().map(String::as_str));
+    suite.time([KETAMA, &name, OURS], keys, |key| ring.get(key).copied());
+}
+
+fn building(suite: &mut Suite, names: &[String]) {
+    let (name, points) = (format!("{} nodes", names.len()), names.len() * usize::from(POINTS));
+    suite.record([BUILD, &name, OURS], points, |bencher| bencher.iter(|| ours(names)));
+    suite.record([BUILD, &name, PINGORA], points, |bencher| bencher.iter(|| pingora(names)));
+
+    let mut rings = (None, None);
+    let figure = format!("bytes a point, {name}");
+    let bytes = allocation_counter::measure(|| rings.0 = Some(ours(names))).bytes_current;
+    suite.figure(&figure, OURS, bytes as f64 / points as f64);
+    let bytes = allocation_counter::measure(|| rings.1 = Some(pingora(names))).bytes_current;
+    suite.figure(&figure, PINGORA, bytes as f64 / points as f64);
+}
+
+fn main() {
+    let mut suite = Suite::new("consistent-hash");
+    let numbers = input::uniform::<u64>(100_000_000, 1 << 16);
+    let short: Vec<_> = numbers.iter().map(u64::to_string).collect();
+    let long: Vec<_> =
+        numbers.iter().map(|number| format!("/images/products/{number}/large.jpg")).collect();
+    for nodes in [5, 100, 1_000] {
+        let names: Vec<_> =
+            (0..nodes).map(|node| format!("10.0.{}.{}:443", node / 250, node % 250)).collect();
+        lookups(&mut suite, &names, "short", &short);
+        lookups(&mut suite, &names, "long", &long);
+        building(&mut suite, &names);
+    }
+    suite.compare(GET, &PEERS, Some(Goal { floor: 2.0, target: 5.0 }));
+    suite.compare(GET, &PEERS[..1], None);
+    suite.compare(GET, &[PINGORA], None);
+    for case in [KETAMA, SHARED, BUILD] {
+        suite.compare(case, &[PINGORA], None);
+    }
+    suite.finish();
+}

@@ -1,0 +1,61 @@
+//! `hitcounter` beside a bare atomic add, and beside pingora-limits, which only estimates.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
+
+use benches::input::{self, Key, short};
+use benches::{Goal, OURS, Suite};
+use hitcounter::{Buckets, HitCounter, KeyedCounter};
+
+const HIT: &str = "HitCounter::hit";
+const SHARED: &str = "HitCounter::hit, threads";
+const SPARSE: &str = "HitCounter::hit, a new second each time";
+const KEYED: &str = "KeyedCounter::hit";
+const ADD: &str = "an atomic add";
+const PINGORA: &str = "pingora-limits";
+
+fn plain(suite: &mut Suite) {
+    let new = || (HitCounter::new(300).expect("the window is not zero"), AtomicU64::new(0));
+    let steady = vec![1_700_000_000; 1 << 12];
+    for (case, threads) in [(HIT, 1), (SHARED, 2), (SHARED, 16)] {
+        let (name, (ours, bare)) = (format!("{threads} threads"), new());
+        suite.time_threads([case, &name, OURS], threads, &steady, |&second| ours.hit(second));
+        suite.time_threads([case, &name, ADD], threads, &steady, |_| bare.fetch_add(1, Relaxed));
+    }
+    let ((ours, bare), mut second) = (new(), 0);
+    suite.time([SPARSE, "1 thread", OURS], &steady, |_| {
+        second += 1;
+        ours.hit(second);
+    });
+    suite.time([SPARSE, "1 thread", ADD], &steady, |_| bare.fetch_add(1, Relaxed));
+}
+
+fn keyed<K: Key>(suite: &mut Suite) {
+    let window = Duration::from_secs(60);
+    let buckets = Buckets::new(window, Duration::from_secs(1)).expect("seconds divide a minute");
+    for (size, threads) in [(1, 1), (10_000, 1), (1_000_000, 1), (10_000, 2), (10_000, 16)] {
+        let name = format!("{} {} keys, {threads} threads", K::NAME, short(size));
+        let keys = input::uniform::<K>(size, (size * 2).max(1 << 16));
+        let ours = KeyedCounter::new(buckets);
+        suite.time_threads([KEYED, &name, OURS], threads, &keys, |key| ours.hit(key));
+        let peer = pingora_limits::rate::Rate::new(window);
+        suite.time_threads([KEYED, &name, PINGORA], threads, &keys, |key| peer.observe(key, 1));
+    }
+}
+
+fn main() {
+    let mut suite = Suite::new("hitcounter");
+    plain(&mut suite);
+    keyed::<u64>(&mut suite);
+    keyed::<String>(&mut suite);
+    // At most twice the add's time, and tuned toward 1.2 times.
+    suite.compare(HIT, &[ADD], Some(Goal { floor: 0.5, target: 0.83 }));
+    suite.compare(SHARED, &[ADD], None);
+    suite.compare(SPARSE, &[ADD], None);
+    suite.compare(KEYED, &[PINGORA], Some(Goal { floor: 0.0, target: 2.0 }));
+
+    let mut counter = None;
+    let usage = allocation_counter::measure(|| counter = HitCounter::new(300).ok());
+    suite.figure("bytes for a window of 300", OURS, usage.bytes_current as f64);
+    suite.finish();
+}

@@ -1,0 +1,52 @@
+//! What can go into a filter.
+
+/// Something with defined bytes, which are the same on every platform.
+///
+/// A string is its UTF-8. An integer is its value as eight little-endian bytes whatever its type, so
+/// `7_u32` finds `7_u64`; only a 128-bit one that does not fit takes sixteen.
+pub trait Item {
+    /// Shows the bytes to `read`.
+    fn with_bytes<R>(&self, read: impl FnOnce(&[u8]) -> R) -> R;
+
+    /// Two independent hashes: the low and high halves of the bytes' XXH3-128.
+    #[inline]
+    fn hashes(&self, seed: u64) -> [u64; 2] {
+        let hash = self.with_bytes(|bytes| xxhash_rust::xxh3::xxh3_128_with_seed(bytes, seed));
+        [hash as u64, (hash >> 64) as u64]
+    }
+}
+
+impl<T: Item + ?Sized> Item for &T {
+    #[inline]
+    fn with_bytes<R>(&self, read: impl FnOnce(&[u8]) -> R) -> R {
+        T::with_bytes(self, read)
+    }
+}
+
+impl<const N: usize> Item for [u8; N] {
+    #[inline]
+    fn with_bytes<R>(&self, read: impl FnOnce(&[u8]) -> R) -> R {
+        read(self)
+    }
+}
+
+macro_rules! items {
+    ($($type:ty),+ => |$item:ident, $read:ident| $body:expr) => {$(
+        #[allow(clippy::useless_asref, clippy::unnecessary_cast, reason = "one body, many types")]
+        impl Item for $type {
+            #[inline]
+            fn with_bytes<R>(&self, $read: impl FnOnce(&[u8]) -> R) -> R {
+                let $item = self;
+                $body
+            }
+        }
+    )+};
+}
+
+items!(str, String, [u8], Vec<u8> => |item, read| read(item.as_ref()));
+items!(u8, u16, u32, u64, usize => |item, read| read(&(*item as u64).to_le_bytes()));
+items!(i8, i16, i32, i64, isize => |item, read| read(&(*item as i64).to_le_bytes()));
+items!(u128, i128 => |item, read| {
+    let fits = u64::try_from(*item).is_ok() || i64::try_from(*item).is_ok();
+    read(&item.to_le_bytes()[..if fits { 8 } else { 16 }])
+});

@@ -1,0 +1,31 @@
+//! The counter, with each call written down so that a failure can show how it came about.
+
+use hitcounter::HitCounter;
+use spec_kit::{Answer, act, call};
+
+pub struct Counter(HitCounter);
+
+impl Counter {
+    /// A counter that has had a hit at each of `timestamps`, in turn.
+    pub fn with(window: u64, timestamps: impl IntoIterator<Item = u64>) -> Self {
+        let counter = Self(act(format!("new({window})"), || HitCounter::new(window).unwrap()));
+        timestamps.into_iter().for_each(|timestamp| counter.hit(timestamp));
+        counter
+    }
+
+    pub fn hit(&self, timestamp: u64) {
+        act(format!("hit({timestamp})"), || self.0.hit(timestamp));
+    }
+
+    pub fn add(&self, timestamp: u64, hits: u64) {
+        act(format!("add({timestamp}, {hits})"), || self.0.add(timestamp, hits));
+    }
+
+    pub fn count(&self, timestamp: u64) -> Answer<u64> {
+        call(format!("count({timestamp})"), || self.0.count(timestamp))
+    }
+
+    pub fn count_last(&self, timestamp: u64, span: u64) -> Answer<u64> {
+        call(format!("count_last({timestamp}, {span})"), || self.0.count_last(timestamp, span))
+    }
+}
