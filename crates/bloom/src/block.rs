@@ -50,14 +50,12 @@ pub(crate) fn place(blocks: &[Block], hash: u64) -> usize {
     (((hash >> 32) * blocks.len() as u64) >> 32) as usize
 }
 
-#[multiversion(targets("x86_64+avx2"), dispatcher = "direct")]
-#[inline]
+#[multiversion(targets("x86_64+avx2"))]
 pub(crate) fn contains(block: &Block, hash: u64) -> bool {
     block.contains(hash)
 }
 
-#[multiversion(targets("x86_64+avx2"), dispatcher = "direct")]
-#[inline]
+#[multiversion(targets("x86_64+avx2"))]
 pub(crate) fn insert(block: &mut Block, hash: u64) -> bool {
     block.insert(hash)
 }

@@ -42,10 +42,22 @@ impl BloomFilter {
     /// `false` if the item was never inserted, and `true` if it probably was.
     #[inline]
     pub fn contains(&self, item: impl Item) -> bool {
-        // Stopping at the first clear bit is a branch that cannot be predicted, and costs more than
-        // the remaining reads, which the processor makes side by side.
-        let bits = self.shape.positions(item.hashes(self.seed)).map(word_and_mask);
-        bits.fold(0, |clear, (word, mask)| clear | (!self.words[word] & mask)) == 0
+        all_set(self.shape, item.hashes(self.seed), |word| self.words[word])
+    }
+}
+
+/// Filters up to this size stay in the processor's caches.
+const CACHED_BITS: u64 = 1 << 26;
+
+#[inline(always)]
+pub(crate) fn all_set(shape: Shape, hashes: [u64; 2], word: impl Fn(usize) -> u64) -> bool {
+    let mut bits = shape.positions(hashes).map(|at| word((at / 64) as usize) >> (at % 64));
+    // Stopping at the first clear bit is a branch that cannot be predicted. In a small filter that
+    // costs more than the reads that it saves, which the processor makes side by side.
+    if shape.bits <= CACHED_BITS {
+        bits.fold(1, |all, bit| all & bit) == 1
+    } else {
+        bits.all(|bit| bit & 1 == 1)
     }
 }
 

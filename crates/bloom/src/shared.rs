@@ -5,7 +5,7 @@
 
 use checked_sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use crate::filter::{filled, word_and_mask};
+use crate::filter::{all_set, filled, word_and_mask};
 use crate::{Error, Item, Shape};
 
 /// A Bloom filter that threads share through `&self`, with no lock.
@@ -42,7 +42,6 @@ impl SharedFilter {
     /// `false` if no insert of the item has returned, and `true` if one probably has.
     #[inline]
     pub fn contains(&self, item: impl Item) -> bool {
-        let bits = self.shape.positions(item.hashes(self.seed)).map(word_and_mask);
-        bits.fold(0, |clear, (word, mask)| clear | (!self.words[word].load(Relaxed) & mask)) == 0
+        all_set(self.shape, item.hashes(self.seed), |word| self.words[word].load(Relaxed))
     }
 }

@@ -62,9 +62,13 @@ fn reported(field: impl Fn(&str) -> Option<String>) -> Option<Problem> {
     if let (Some(expected), Some(got)) = (field("expected"), field("got")) {
         return Some(Problem::Wrong { expected, got });
     }
-    let (message, location) = (field("panic")?, field("location")?.replace('\\', "/"));
+    Some(panicked(&field("panic")?, &field("location")?))
+}
+
+fn panicked(message: &str, location: &str) -> Problem {
+    let (message, location) = (message.to_string(), location.replace('\\', "/"));
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| message.contains(phrase));
-    Some(if message.starts_with("not yet implemented") || message.starts_with("not implemented") {
+    if message.starts_with("not yet implemented") || message.starts_with("not implemented") {
         Problem::NotWritten { location }
     } else if says(&["deadlock; threads", "deadlock! "]) {
         Problem::Deadlock
@@ -76,10 +80,16 @@ fn reported(field: impl Fn(&str) -> Option<String>) -> Option<Problem> {
         Problem::NothingToCheck
     } else {
         Problem::Panicked { message, location }
-    })
+    }
 }
 
 fn unreported(run: &Run) -> Problem {
+    // A panic before the spec's first recorded call is printed in std's own way.
+    let printed =
+        run.output.split_once(" panicked at ").and_then(|(_, rest)| rest.split_once(":\n"));
+    if let Some((location, rest)) = printed {
+        return panicked(rest.lines().next().unwrap_or_default(), location);
+    }
     match run.ending {
         Ending::Stuck(stuck) => Problem::Stuck(stuck),
         Ending::OutOfMemory => Problem::OutOfMemory,

@@ -7,6 +7,7 @@ use crate::traced::Traced;
 /// A lone node owns every key, also one that lies past its last point: the ring wraps round.
 #[test]
 fn a_lone_node_owns_every_key() {
+    spec_kit::note("an empty ring, with 8 points for each node");
     let mut ring = Traced(crate::traced::small_ring_of([""; 0]));
     ring.add("a");
     let unowned = ring.owners(2_000).iter().filter(|owner| owner.as_deref() != Some("a")).count();
