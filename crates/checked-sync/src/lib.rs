@@ -28,7 +28,7 @@ use std as backend;
 pub use backend::sync::{
     Condvar, Mutex, MutexGuard, RwLock, RwLockReadGuard, RwLockWriteGuard, atomic, mpsc,
 };
-pub use backend::{hint, thread};
+pub use backend::{hint, thread, thread_local};
 // A reference count orders nothing that a spec looks at, so checking it would only add schedules.
 pub use std::sync::{Arc, PoisonError, Weak};
 

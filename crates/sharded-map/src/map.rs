@@ -65,10 +65,19 @@ impl<K: Hash + Eq, V, P: Policy<V>> ShardedMap<K, V, P> {
         clock: &Clock,
         work: impl FnOnce(&mut Locked<'_, K, V, P>) -> R,
     ) -> R {
+        self.with_at(key, clock.now(), work)
+    }
+
+    /// Like [`with`](Self::with), for a caller that already has the time.
+    #[inline(always)]
+    pub fn with_at<Q: Hash + ?Sized, R>(
+        &self,
+        key: &Q,
+        now: Time,
+        work: impl FnOnce(&mut Locked<'_, K, V, P>) -> R,
+    ) -> R {
         let hash = self.hasher.hash_one(key);
-        let shard = &self.shards[self.shard_of(hash)];
-        let now = clock.now();
-        let mut shard = shard.lock();
+        let mut shard = self.shards[self.shard_of(hash)].lock();
         shard.now = shard.now.max(now);
         let result = work(&mut Locked { map: self, shard: &mut shard, hash, stamped: now });
         drop(shard);
@@ -194,8 +203,21 @@ impl<'a, K: Hash + Eq, V, P: Policy<V>> Locked<'a, K, V, P> {
     where
         K: Borrow<Q>,
     {
-        let entry = self.shard.table.find_mut(self.hash, |entry| entry.0.borrow() == key);
+        self.find_mut(|stored| stored.borrow() == key)
+    }
+
+    /// Like [`get_mut`](Self::get_mut), for a key that hashes as `K` does but is no borrow of it.
+    #[inline(always)]
+    pub fn find_mut(&mut self, is_key: impl Fn(&K) -> bool) -> (Option<&mut V>, &mut P) {
+        let entry = self.shard.table.find_mut(self.hash, |entry| is_key(&entry.0));
         (entry.map(|(_, value)| value), &mut self.shard.policy)
+    }
+
+    /// Takes the key's entry out, if it has one.
+    pub fn remove(&mut self, is_key: impl Fn(&K) -> bool) -> Option<V> {
+        let entry = self.shard.table.find_entry(self.hash, |entry| is_key(&entry.0)).ok()?;
+        self.map.len.fetch_sub(1, Relaxed);
+        Some(entry.remove().0.1)
     }
 
     /// Room for the key, which is absent. A full map first tries to reclaim some.

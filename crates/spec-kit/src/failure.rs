@@ -9,11 +9,14 @@ use std::fmt::Display;
 use std::panic::{self, AssertUnwindSafe, PanicHookInfo};
 use std::path::Path;
 use std::sync::Once;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 use std::{env, fs, io, process, thread};
 
 use crate::trail::Trail;
 
 const REPORT_FOLDER: &str = "GROUNDWORK_REPORT";
+const HANG_GUARD: Duration = Duration::from_secs(5);
 
 struct Mismatch {
     expected: String,
@@ -43,6 +46,18 @@ pub fn catch_injected_panic<T>(body: impl FnOnce() -> T) -> Option<T> {
         Ok(value) => Some(value),
         Err(payload) if payload.is::<InjectedPanic>() => None,
         Err(payload) => panic::resume_unwind(payload),
+    }
+}
+
+/// Runs `body` on a thread of its own, and fails the spec if it hangs. Code that does not hang never
+/// waits for the guard, so the guard can be long.
+pub fn unless_it_hangs<T: Send + 'static>(body: impl FnOnce() -> T + Send + 'static) -> T {
+    let (sender, result) = mpsc::channel();
+    let worker = thread::spawn(move || _ = sender.send(body()));
+    match result.recv_timeout(HANG_GUARD) {
+        Ok(value) => value,
+        Err(RecvTimeoutError::Timeout) => fail("every call returns", "one is still waiting"),
+        Err(RecvTimeoutError::Disconnected) => panic::resume_unwind(worker.join().unwrap_err()),
     }
 }
 

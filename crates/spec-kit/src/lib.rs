@@ -29,7 +29,7 @@ mod snapshot;
 mod trail;
 
 pub use answer::{Answer, act, call, expect, require};
-pub use failure::{catch_injected_panic, fail, inject_panic};
+pub use failure::{catch_injected_panic, fail, inject_panic, unless_it_hangs};
 pub use model::agree;
 pub use race::{Crowd, Turn, race};
 pub use scale::{Counted, stays_flat};

@@ -34,12 +34,7 @@ pub struct Turn {
     pub id: usize,
 }
 
-#[cfg(groundwork_loom)]
-use loom::thread_local;
-#[cfg(groundwork_shuttle)]
-use shuttle::thread_local;
-
-thread_local! {
+checked_sync::thread_local! {
     #[allow(clippy::missing_const_for_thread_local, reason = "the checkers' macros take no `const`")]
     static THREAD: Cell<Option<usize>> = Cell::new(None);
 }

@@ -1,0 +1,41 @@
+//! Cancellation and the cap on a scope, under each checker.
+
+use std::future::pending;
+use std::sync::Arc;
+
+use idempotency::{Done, ManualClock, Origin, Settings};
+use spec_kit::{expect, race};
+
+use crate::{Numbers, key, poll, store};
+
+#[test]
+fn a_cancellation_strands_nobody() {
+    race(|crowd| {
+        let answers = crowd.repeat(&Arc::new(store()), |store: &Numbers, turn| {
+            if turn.thread == 0 {
+                _ = poll(&mut Box::pin(store.run_async(key("k"), pending())));
+                return None;
+            }
+            Some(store.run(key("k"), || Ok(turn.id)).unwrap())
+        });
+        let answers: Vec<Done<usize>> = answers.into_iter().flatten().collect();
+        expect("first runs", answers.iter().filter(|done| done.origin == Origin::First).count(), 1);
+        expect(
+            "all have one value",
+            answers.iter().all(|done| done.value == answers[0].value),
+            true,
+        );
+    });
+}
+
+#[test]
+fn a_scope_never_passes_its_cap() {
+    race(|crowd| {
+        let settings =
+            Settings { max_records_a_scope: Some(1), ..Settings::on(&ManualClock::new()) };
+        let store = Arc::new(Numbers::with_settings(settings).unwrap());
+        let ran = crowd
+            .repeat(&store, |store, turn| store.run(key(&turn.id.to_string()), || Ok(0)).is_ok());
+        expect("keys that ran", ran.into_iter().filter(|ran| *ran).count(), 1);
+    });
+}
