@@ -45,7 +45,9 @@ fn replays(suite: &mut Suite) {
         suite.time_threads([RUN, &name, MOKA], threads, &ids, |id| peer.get_with_by_ref(id, || 1));
     }
     let (ids, store, peer) = (input::uniform::<String>(1_000, 1 << 16), ours::<()>(DAY), moka(DAY));
-    suite.time([ASYNC, "1 K keys", OURS], &ids, |id| block_on(store.run_async(key(id), async { Ok(1) })));
+    suite.time([ASYNC, "1 K keys", OURS], &ids, |id| {
+        block_on(store.run_async(key(id), async { Ok(1) }))
+    });
     suite.time([ASYNC, "1 K keys", MOKA], &ids, |id| peer.get_with_by_ref(id, || 1));
 }
 
@@ -54,7 +56,8 @@ fn first_runs(suite: &mut Suite) {
     let (next, turns) = (AtomicU64::new(0), [(); 1 << 12]);
     let new_id = || String::from_id(next.fetch_add(1, Relaxed));
     for threads in [1, 2, 16] {
-        let (name, store, peer) = (format!("first run, {threads} threads"), ours(MOMENT), moka(MOMENT));
+        let (name, store, peer) =
+            (format!("first run, {threads} threads"), ours(MOMENT), moka(MOMENT));
         suite.time_threads([RUN, &name, OURS], threads, &turns, |()| run(&store, &new_id()));
         suite.time_threads([RUN, &name, MOKA], threads, &turns, |()| peer.get_with(new_id(), || 1));
     }

@@ -8,7 +8,9 @@ mod checkers;
 mod ci;
 mod grade;
 mod lab;
+mod mutants;
 mod repo;
+mod scratch;
 mod ui;
 mod verify;
 
@@ -33,6 +35,11 @@ enum Command {
     },
     /// Prove that each starter fails, each reference passes and each pitfall is caught
     VerifyLabs(verify::Options),
+    /// Grade every mutant of each reference, to find what the specs miss
+    Mutants {
+        /// Only this lab
+        name: Option<String>,
+    },
     /// Time our crates beside their peers
     Bench(bench::Options),
 }
@@ -57,6 +64,7 @@ fn run(command: Command) -> Result<Outcome> {
         Command::Ci => ci::run(&repo),
         Command::Loom { name } => checkers::run(&repo, name.as_deref()),
         Command::VerifyLabs(options) => verify::run(&repo, &options),
+        Command::Mutants { name } => mutants::run(&repo, name.as_deref()),
         Command::Bench(options) => bench::run(&repo, &options),
     }
 }

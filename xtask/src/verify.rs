@@ -1,14 +1,13 @@
 //! `cargo xtask verify-labs`: the proof that a lab's specs tell right from wrong.
 
-use std::path::PathBuf;
-
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use crate::cargo::{Backend, cargo, succeeds};
 use crate::grade::{self, Status, Verdict};
-use crate::lab::{Lab, scaffold};
+use crate::lab::Lab;
 use crate::repo::{self, Repo};
+use crate::scratch::Scratch;
 use crate::{Outcome, ui};
 
 #[derive(clap::Args, Default)]
@@ -44,7 +43,7 @@ pub fn run(repo: &Repo, options: &Options) -> Result<Outcome> {
         ui::say(ui::strong(&name));
         let lab = Lab::open(repo, &name)?;
         check_wording(repo, &lab)?;
-        sound &= Scratch::new(repo, &lab).verify(options.show)?;
+        sound &= Scratch::new(repo, &lab, "verify").verify(options.show)?;
     }
     Ok(Outcome::of(sound))
 }
@@ -53,7 +52,7 @@ pub fn run(repo: &Repo, options: &Options) -> Result<Outcome> {
 pub fn lint_labs(repo: &Repo) -> Result<bool> {
     let mut clean = true;
     for lab in Lab::all(repo)? {
-        let scratch = Scratch::new(repo, &lab);
+        let scratch = Scratch::new(repo, &lab, "verify");
         scratch.write_starter()?;
         clean &= scratch.lint()?;
         scratch.write_reference()?;
@@ -74,18 +73,7 @@ fn check_wording(repo: &Repo, lab: &Lab) -> Result<()> {
     Ok(())
 }
 
-/// An attempt under `target/`, which is ours to overwrite.
-struct Scratch<'a> {
-    repo: &'a Repo,
-    lab: &'a Lab,
-    folder: PathBuf,
-}
-
-impl<'a> Scratch<'a> {
-    fn new(repo: &'a Repo, lab: &'a Lab) -> Self {
-        Self { repo, lab, folder: repo.path(format!("target/labs/verify-{}", lab.name)) }
-    }
-
+impl Scratch<'_> {
     fn verify(&self, show: bool) -> Result<bool> {
         self.write_starter()?;
         let mut sound =
@@ -105,7 +93,7 @@ impl<'a> Scratch<'a> {
     }
 
     fn expect(&self, claim: &str, show: bool, holds: impl Fn(&Verdict) -> bool) -> Result<bool> {
-        let verdict = grade::run(self.repo, self.lab, &self.folder)?;
+        let verdict = self.grade()?;
         let held = holds(&verdict);
         ui::say(format!("  {} {claim}", if held { ui::good("ok    ") } else { ui::bad("FAILED") }));
         if show || !held {
@@ -119,30 +107,15 @@ impl<'a> Scratch<'a> {
         Ok(held)
     }
 
-    fn write_starter(&self) -> Result<()> {
-        for (path, text) in scaffold::starter(self.lab)? {
-            repo::write_whole(&self.folder.join(path), text)?;
-        }
-        scaffold::refresh(self.repo, self.lab, &self.folder)
-    }
-
-    fn write_reference(&self) -> Result<()> {
-        self.lab.files.iter().try_for_each(|file| {
-            let text = repo::read_text(&self.repo.path(&file.reference))?;
-            repo::write_whole(&self.folder.join(&file.path), text)
-        })
-    }
-
     fn write_pitfall(&self, pitfall: &Pitfall) -> Result<()> {
         self.write_reference()?;
-        let path = self.folder.join(&pitfall.file);
-        let mut text = repo::read_text(&path)?;
+        let mut text = self.read(&pitfall.file)?;
         for (old, new) in &pitfall.edits {
             let count = text.matches(old).count();
             ensure!(count == 1, "{old:?} must occur once in {}, not {count} times", pitfall.file);
             text = text.replace(old, new);
         }
-        repo::write_whole(&path, text)
+        self.write(&pitfall.file, &text)
     }
 
     fn lint(&self) -> Result<bool> {
