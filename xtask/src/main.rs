@@ -9,6 +9,8 @@ mod ci;
 mod grade;
 mod lab;
 mod mutants;
+mod practice;
+mod regrade;
 mod repo;
 mod scratch;
 mod ui;
@@ -26,6 +28,10 @@ use crate::repo::Repo;
 enum Command {
     /// List the labs, or work on one
     Lab(lab::Options),
+    /// Show the practice log as trends, with the mistakes that recur
+    Log,
+    /// Grade committed attempts again, and summarise the practice log as Markdown
+    Regrade(regrade::Options),
     /// Run every check that `cargo test --workspace` leaves out
     Ci,
     /// Run the thread scenarios under loom and under shuttle
@@ -61,6 +67,8 @@ fn run(command: Command) -> Result<Outcome> {
     let repo = Repo::find()?;
     match command {
         Command::Lab(options) => lab::run(&repo, &options),
+        Command::Log => practice::run(&repo),
+        Command::Regrade(options) => regrade::run(&repo, &options),
         Command::Ci => ci::run(&repo),
         Command::Loom { name } => checkers::run(&repo, name.as_deref()),
         Command::VerifyLabs(options) => verify::run(&repo, &options),

@@ -30,6 +30,14 @@ impl Repo {
         self.path(std::env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into())).join(folder)
     }
 
+    /// Keeps two commands from changing attempts or the log at once. The system frees it at a kill.
+    pub fn lock(&self) -> Result<std::fs::File> {
+        fs::create_dir_all(self.path("target/labs"))?;
+        let file = fs::File::create(self.path("target/labs/lock"))?.into_file();
+        file.lock()?;
+        Ok(file)
+    }
+
     /// A path as users see it.
     pub fn show(&self, path: &Path) -> String {
         relative(path, &self.root)
@@ -63,6 +71,9 @@ pub fn write_whole(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     let create = |path: &Path| std::fs::File::create_new(path);
     let mut file = tempfile::Builder::new().make_in(folder, create)?;
     file.write_all(contents.as_ref())?;
+    if let Ok(old) = path.metadata() {
+        file.as_file().set_permissions(old.permissions())?;
+    }
     file.persist(path).with_context(|| format!("cannot write {}", path.display()))?;
     Ok(())
 }

@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use crate::cargo::{Backend, cargo, succeeds};
 use crate::grade::{self, Status, Verdict};
-use crate::lab::Lab;
+use crate::lab::{Lab, extras};
 use crate::repo::{self, Repo};
 use crate::scratch::Scratch;
 use crate::{Outcome, ui};
@@ -63,6 +63,7 @@ pub fn lint_labs(repo: &Repo) -> Result<bool> {
 
 fn check_wording(repo: &Repo, lab: &Lab) -> Result<()> {
     ensure!(!lab.brief()?.trim().is_empty(), "the brief is empty");
+    ensure!(!lab.follow_ups.is_empty(), "there are no follow-up questions");
     for (stage, specs) in grade::stages(repo, lab)? {
         let has_hints = lab.hints.get(&stage).is_some_and(|hints| !hints.is_empty());
         ensure!(has_hints, "the {stage} stage has no hints");
@@ -82,6 +83,13 @@ impl Scratch<'_> {
             })?;
         self.write_reference()?;
         sound &= self.expect("the reference passes", false, Verdict::passed)?;
+
+        let demo = extras::demo(self.repo, self.lab, &self.folder)?;
+        let race = extras::race(self.repo, self.lab, &self.folder)?;
+        ui::say(format!("  {} the demo and the race run", ui::good("ok    ")));
+        if show {
+            ui::say(ui::indent(&format!("{demo}\n{race}")));
+        }
 
         let pitfalls: Pitfalls = repo::read_toml(&self.lab.folder.join("pitfalls.toml"))?;
         for pitfall in pitfalls.pitfall {
@@ -119,7 +127,7 @@ impl Scratch<'_> {
     }
 
     fn lint(&self) -> Result<bool> {
-        let mut clippy = cargo(&self.folder, "clippy --quiet --lib -- --deny warnings");
+        let mut clippy = cargo(&self.folder, "clippy --quiet --all-features -- --deny warnings");
         Backend::Std.select(&mut clippy);
         succeeds(&mut clippy)
     }

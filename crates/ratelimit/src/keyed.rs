@@ -195,7 +195,11 @@ impl<K: Hash + Eq, A: Algorithm> Keyed<K, A> {
         decision
     }
 
-    fn read<Q: KeyRef<K> + ?Sized, R>(&self, key: &Q, look: impl Fn(&A, &A::State, Time) -> R) -> R
+    pub(crate) fn read<Q: KeyRef<K> + ?Sized, R>(
+        &self,
+        key: &Q,
+        look: impl Fn(&A, &A::State, Time) -> R,
+    ) -> R
     where
         K: Borrow<Q>,
     {
@@ -206,16 +210,6 @@ impl<K: Hash + Eq, A: Algorithm> Keyed<K, A> {
                 (None, rules) => look(&rules.algorithm, &rules.inherited(hash), now),
             }
         })
-    }
-}
-
-impl<K: Hash + Eq> Keyed<K, TokenBucket> {
-    /// The tokens in the bucket of `key`, with any fraction.
-    pub fn level<Q: KeyRef<K> + ?Sized>(&self, key: &Q) -> f64
-    where
-        K: Borrow<Q>,
-    {
-        self.read(key, TokenBucket::level)
     }
 }
 

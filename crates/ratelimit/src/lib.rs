@@ -46,6 +46,7 @@ mod error;
 mod fixed_window;
 mod keyed;
 mod leaky_bucket;
+mod level;
 mod limiter;
 mod newcomers;
 mod quota;

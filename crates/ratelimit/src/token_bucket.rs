@@ -31,12 +31,6 @@ impl TokenBucket {
         Self { quota }
     }
 
-    /// The tokens in the bucket, with any fraction. This is for display: no decision rests on it.
-    pub fn level(&self, state: &State, now: Time) -> f64 {
-        let held = self.tokens(self.quota.burst()).saturating_sub(self.missing(state, now));
-        held as f64 / self.tokens(1) as f64
-    }
-
     #[inline]
     pub(crate) fn ticks(&self, time: Time) -> u128 {
         u128::from(time.nanos()) * u128::from(self.quota.count())

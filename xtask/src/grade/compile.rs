@@ -78,11 +78,21 @@ pub struct Target<'a> {
 }
 
 impl Target<'_> {
-    /// Has a program or an error. Trouble that is not in the attempt's own code is an `Err`.
+    /// Builds the specs.
     pub fn build(self, backend: Backend, progress: &Progress) -> Result<Build> {
+        self.build_with(&["--test", &self.lab.test_target()], backend, progress)
+    }
+
+    /// Has a program or an error. Trouble that is not in the attempt's own code is an `Err`.
+    pub fn build_with(
+        self,
+        arguments: &[&str],
+        backend: Backend,
+        progress: &Progress,
+    ) -> Result<Build> {
         let mut command =
             cargo(self.folder, "build --message-format json-diagnostic-rendered-ansi");
-        command.args(["--test", &self.lab.test_target(), "--target-dir"]);
+        command.args(arguments).arg("--target-dir");
         command.arg(self.repo.target("labs").join(backend.name()));
         backend.select(command.env("GROUNDWORK_SOURCE", self.source));
         let mut log = tempfile::tempfile()?;

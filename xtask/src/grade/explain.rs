@@ -6,17 +6,21 @@ use crate::cargo::Backend;
 use crate::lab::Lab;
 use crate::ui;
 
+pub fn status_words(status: Status) -> String {
+    match status {
+        Status::Passed => ui::good("passed"),
+        Status::Failed => ui::bad("failed"),
+        Status::TimedOut => ui::bad("timed out"),
+        Status::NotWritten => ui::waiting("not written yet"),
+        Status::DoesNotCompile => ui::broken("does not compile"),
+        Status::NotRun => ui::faint("not run"),
+    }
+}
+
 /// A line for each stage.
 pub fn progress(verdict: &Verdict) -> String {
     let lines = verdict.stages.iter().map(|stage| {
-        let status = match stage.status {
-            Status::Passed => ui::good("passed"),
-            Status::Failed => ui::bad("failed"),
-            Status::TimedOut => ui::bad("timed out"),
-            Status::NotWritten => ui::waiting("not written yet"),
-            Status::DoesNotCompile => ui::broken("does not compile"),
-            Status::NotRun => ui::faint("not run"),
-        };
+        let status = status_words(stage.status);
         format!("  {:8} {:>2}/{:<2}  {status}", stage.name, stage.passed, stage.specs)
     });
     lines.collect::<Vec<_>>().join("\n")

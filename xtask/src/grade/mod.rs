@@ -14,7 +14,8 @@ use std::thread;
 use anyhow::{Context, Result, ensure};
 
 use self::compile::{Build, Progress, Target};
-pub use self::explain::{explain, progress};
+pub use self::explain::{explain, progress, status_words};
+pub use self::guard::{Ending, run as guarded};
 use self::runner::Runner;
 pub use self::specs::{Spec, modules};
 use self::verdict::StageResult;
@@ -73,6 +74,17 @@ pub fn run(repo: &Repo, lab: &Lab, folder: &Path) -> Result<Verdict> {
     }
     let warnings = grader.builds.swap_remove(0).1.warnings;
     Ok(Verdict { source, stages: results, failure, warnings })
+}
+
+/// Builds the attempt's `demo` or `race`, optimised.
+pub fn build_program(repo: &Repo, lab: &Lab, folder: &Path, name: &str) -> Result<PathBuf> {
+    let target = Target { repo, lab, folder, source: &fingerprint(lab, folder)? };
+    let arguments = ["--release", "--features", "demo-kit", "--bin", name];
+    let Build { program, error, .. } =
+        target.build_with(&arguments, Backend::Std, &Progress::start())?;
+    program.with_context(|| {
+        format!("the {name} does not compile:\n{}", error.map(|it| it.text).unwrap_or_default())
+    })
 }
 
 struct Grader<'a> {

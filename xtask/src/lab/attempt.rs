@@ -7,8 +7,9 @@ use fs_err as fs;
 use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 
 use super::journal::{Entry, Event, Journal};
-use super::{Lab, scaffold};
+use super::{Lab, scaffold, timer};
 use crate::grade;
+use crate::practice::Minutes;
 use crate::repo::{self, Repo};
 
 const FOLDER: &str = "labs/attempts";
@@ -48,6 +49,11 @@ impl Attempt {
         Ok(attempts.into_iter().rfind(Self::is_open))
     }
 
+    /// The current attempt, or else the last that ended.
+    pub fn latest(repo: &Repo, lab: &Lab) -> Result<Option<Self>> {
+        Ok(Self::current(repo, lab)?.or(Self::all(repo, lab)?.pop()))
+    }
+
     /// The random letters keep two machines, or two restarts in a minute, from sharing a name.
     pub fn create(repo: &Repo, lab: &Lab) -> Result<Self> {
         let letters: String = (0..5).map(|_| fastrand::lowercase()).collect();
@@ -65,19 +71,25 @@ impl Attempt {
         Ok(Self { journal: Journal::read(folder.join("journal.jsonl"))?, name, folder })
     }
 
-    pub fn has_passed(&self) -> bool {
-        self.journal.passed_source().is_some()
+    pub fn is_open(&self) -> bool {
+        !self.journal.events().any(Event::ends_the_attempt)
     }
 
-    pub fn is_open(&self) -> bool {
-        !self.has_passed() && !self.journal.has(&Event::Replaced)
+    pub fn state(&self) -> &'static str {
+        match self.journal.events().find(|event| event.ends_the_attempt()) {
+            Some(event) if event.is_pass() => "passed",
+            Some(_) => "given up",
+            None if self.journal.events().next_back() == Some(&Event::Paused) => "paused",
+            None => "open",
+        }
     }
 
     fn is_being_polished(&self, lab: &Lab) -> Result<bool> {
         let recent = |entry: &Entry| Timestamp::now().duration_since(entry.at) < POLISHING;
+        let source = self.source(lab)?;
         Ok(!self.journal.has(&Event::Replaced)
             && self.journal.entries.last().is_some_and(recent)
-            && self.journal.passed_source() != Some(&self.source(lab)?))
+            && self.journal.passed_source().is_some_and(|passed| passed != source))
     }
 
     /// A fingerprint of the learner's code.
@@ -92,14 +104,14 @@ impl Attempt {
         self.journal.add(Entry { at: Timestamp::now(), saved, event })
     }
 
-    /// Someone may well write for the whole budget before a first run, but not for much longer.
-    pub fn minutes(&self, lab: &Lab) -> i64 {
-        self.journal.worked(SignedDuration::from_mins(i64::from(lab.minutes) * 3 / 2)).as_mins()
+    /// The time worked, up to the attempt's end.
+    pub fn minutes(&self, lab: &Lab) -> Minutes {
+        timer::worked(&self.journal.entries, lab.minutes, Event::ends_the_attempt)
     }
 }
 
 /// The date is what tells an attempt of `sliding` from one of `sliding-log`.
-fn is_attempt_of(name: &str, lab: &str) -> bool {
+pub fn is_attempt_of(name: &str, lab: &str) -> bool {
     let rest = name.strip_prefix(lab).and_then(|rest| rest.strip_prefix('-'));
     let date = rest.and_then(|rest| rest.get(..8));
     date.is_some_and(|date| date.bytes().all(|byte| byte.is_ascii_digit()))

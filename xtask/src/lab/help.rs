@@ -1,6 +1,6 @@
-//! Hints, and the reference as a diff.
+//! Hints, the reference as a diff, and the questions that follow a pass.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use similar::TextDiff;
 
 use super::Lab;
@@ -68,4 +68,30 @@ fn colour(line: &str) -> String {
         Some('@') => ui::faint(line),
         _ => line.into(),
     }
+}
+
+pub fn after_a_pass(lab: &Lab) {
+    ui::say(format!("\n{} An interviewer would go on to ask:\n", ui::good("Every stage passes.")));
+    for (number, follow_up) in (1..).zip(&lab.follow_ups) {
+        ui::say(ui::wrap(&format!("{number}. {}", follow_up.question)));
+    }
+    ui::say(format!("\nAnswer aloud. Then `{}` with:", lab.command()));
+    ui::say("  --answers   reveals the answers, or one by its number");
+    ui::say("  --solution  compares your code with the reference");
+    ui::say("  --demo      charts an experiment on your code, and --race times it");
+    ui::say(
+        "  nothing     grades your code again if you change it, and otherwise starts a new attempt",
+    );
+}
+
+pub fn answers(lab: &Lab, only: Option<usize>) -> Result<()> {
+    let count = lab.follow_ups.len();
+    ensure!(only.is_none_or(|only| (1..=count).contains(&only)), "the questions are 1 to {count}");
+    for (number, follow_up) in
+        (1..).zip(&lab.follow_ups).filter(|(number, _)| only.is_none_or(|it| it == *number))
+    {
+        let question = ui::strong(ui::wrap(&format!("{number}. {}", follow_up.question)));
+        ui::say(format!("\n{question}\n{}", ui::wrap(&follow_up.answer)));
+    }
+    Ok(())
 }

@@ -6,7 +6,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::grade::{Stage, Status};
@@ -28,6 +28,37 @@ pub enum Event {
     SolutionViewed,
     /// `--restart` opened another attempt.
     Replaced,
+    GaveUp,
+    Paused,
+    Note {
+        text: String,
+    },
+    /// Its row is in the practice log. If the learner deletes the row, it stays deleted.
+    Logged,
+    /// The lab had these specs, besides those of earlier such events.
+    Specs {
+        names: Vec<String>,
+    },
+}
+
+impl Event {
+    pub fn is_pass(&self) -> bool {
+        matches!(self, Self::Ran { stop: None, .. })
+    }
+
+    /// An interview would have ended here: right, but not yet shared or scaled.
+    pub fn is_interview_pass(&self) -> bool {
+        matches!(self, Self::Ran { stop, .. } if stop.as_ref().is_none_or(|stop| stop.stage > Stage::Model))
+    }
+
+    pub fn ends_the_attempt(&self) -> bool {
+        self.is_pass() || matches!(self, Self::GaveUp | Self::Replaced)
+    }
+
+    pub fn source(&self) -> Option<&str> {
+        let Self::Ran { source, .. } = self else { return None };
+        Some(source)
+    }
 }
 
 /// Where a run that did not pass got to.
@@ -90,30 +121,6 @@ impl Journal {
 
     /// The fingerprint of the source that last passed.
     pub fn passed_source(&self) -> Option<&str> {
-        self.events().rev().find_map(|event| match event {
-            Event::Ran { source, stop: None } => Some(source.as_str()),
-            _ => None,
-        })
-    }
-
-    /// The time worked up to the first pass. A silence over `longest` was a break, and is left out.
-    pub fn worked(&self, longest: SignedDuration) -> SignedDuration {
-        let mut entries = self.entries.iter().skip_while(|entry| entry.event != Event::Started);
-        let Some(mut last) = entries.next().map(|start| start.at) else {
-            return SignedDuration::ZERO;
-        };
-        let mut total = SignedDuration::ZERO;
-        for entry in entries {
-            let saved = entry.saved.filter(|saved| (last..entry.at).contains(saved));
-            for moment in saved.into_iter().chain([entry.at]) {
-                let gap = moment.duration_since(last);
-                total += if gap <= longest { gap } else { SignedDuration::ZERO };
-                last = moment;
-            }
-            if matches!(entry.event, Event::Ran { stop: None, .. }) {
-                break;
-            }
-        }
-        total
+        self.events().rfind(|event| event.is_pass())?.source()
     }
 }

@@ -40,6 +40,17 @@ pub struct Lab {
     pub given: BTreeMap<String, PathBuf>,
     pub hints: BTreeMap<Stage, Vec<String>>,
     pub borrow_hints: Vec<String>,
+    /// The example that `--demo` runs.
+    pub demo: PathBuf,
+    #[serde(rename = "follow-up")]
+    pub follow_ups: Vec<FollowUp>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct FollowUp {
+    pub question: String,
+    pub answer: String,
 }
 
 /// A file that the learner writes.

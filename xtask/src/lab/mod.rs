@@ -1,39 +1,71 @@
 //! `cargo xtask lab`: the learner's command.
 
 mod attempt;
+pub mod extras;
 mod help;
 mod journal;
+mod logging;
+mod manage;
 mod manifest;
 mod overview;
 pub mod scaffold;
 mod session;
+mod timer;
 
 use anyhow::Result;
 
+pub use self::attempt::{Attempt, is_attempt_of};
+pub use self::logging::write_missing_rows;
 pub use self::manifest::Lab;
 use self::session::Session;
 use crate::repo::Repo;
 use crate::{Outcome, ui};
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("action").requires("name"))]
 pub struct Options {
-    /// The lab to start or resume. Without it, the labs are listed
+    /// The lab to start or resume. Without it, the labs are listed, with what is due
     name: Option<String>,
     /// Run the specs again at every save, until they pass
-    #[arg(long, requires = "name", conflicts_with_all = ["hint", "solution"])]
+    #[arg(long, group = "action")]
     watch: bool,
     /// Show the next hint for whatever is failing
-    #[arg(long, requires = "name")]
+    #[arg(long, group = "action")]
     hint: bool,
     /// Show the reference, as a diff against your code
-    #[arg(long, requires = "name", conflicts_with_all = ["hint", "restart"])]
+    #[arg(long, group = "action", conflicts_with = "restart")]
     solution: bool,
-    /// Open a new attempt. The old one is kept
+    /// Show the answers to the follow-up questions, or to this one
+    #[arg(long, group = "action", value_name = "NUMBER", conflicts_with_all = ["restart", "json"])]
+    answers: Option<Option<usize>>,
+    /// Run the lab's experiment: on your code if it passes, and otherwise on the reference
+    #[arg(long, group = "action", conflicts_with_all = ["restart", "json"])]
+    demo: bool,
+    /// Time your code beside the reference
+    #[arg(long, group = "action", conflicts_with_all = ["restart", "json"])]
+    race: bool,
+    /// Stop the timer until your next save or run
+    #[arg(long, group = "action", conflicts_with_all = ["restart", "json"])]
+    pause: bool,
+    /// End the attempt without a pass, and log it. Your code is kept
+    #[arg(long, group = "action", conflicts_with_all = ["restart", "json"])]
+    give_up: bool,
+    /// Open a new attempt. The old one is kept, and logged as given up
     #[arg(long, requires = "name")]
     restart: bool,
+    /// Add a note to the attempt's row in the practice log
+    #[arg(long, requires = "name", value_name = "TEXT", allow_hyphen_values = true)]
+    note: Option<String>,
     /// Print the result as one JSON object, and all else on standard error
     #[arg(long, requires = "name")]
     json: bool,
+}
+
+impl Options {
+    /// Whether anything is asked for that runs the specs.
+    fn grades(&self) -> bool {
+        self.note.is_none() || self.watch || self.hint || self.solution || self.restart || self.json
+    }
 }
 
 pub fn run(repo: &Repo, options: &Options) -> Result<Outcome> {
@@ -46,15 +78,27 @@ pub fn run(repo: &Repo, options: &Options) -> Result<Outcome> {
     }
     let lab = Lab::open(repo, name)?;
     mention_deleted_cores(repo, &lab);
-    let mut session = Session::open(repo, &lab, options)?;
-    if options.solution {
-        session.show_solution()
-    } else if options.hint {
-        session.show_hint()
-    } else if options.watch {
-        session.watch()
-    } else {
-        session.run_once()
+    if let Some(text) = &options.note {
+        manage::note(repo, &lab, text)?;
+    }
+    match options {
+        Options { pause: true, .. } => manage::pause(repo, &lab)?,
+        Options { give_up: true, .. } => manage::give_up(repo, &lab)?,
+        Options { demo: true, .. } => manage::demo(repo, &lab)?,
+        Options { race: true, .. } => return manage::race(repo, &lab),
+        Options { answers: Some(only), .. } => help::answers(&lab, *only)?,
+        _ if options.grades() => return work(Session::open(repo, &lab, options)?, options),
+        _ => {}
+    }
+    Ok(Outcome::Success)
+}
+
+fn work(mut session: Session<'_>, options: &Options) -> Result<Outcome> {
+    match options {
+        Options { solution: true, .. } => session.show_solution(),
+        Options { hint: true, .. } => session.show_hint(),
+        Options { watch: true, .. } => session.watch(),
+        _ => session.run_once(),
     }
 }
 

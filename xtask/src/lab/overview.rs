@@ -1,24 +1,52 @@
 //! The list of labs, and the brief of one.
 
 use anyhow::Result;
+use jiff::civil::Date;
 
-use super::Lab;
-use super::attempt::Attempt;
+use super::{Attempt, Lab, write_missing_rows};
+use crate::practice::{Ending, Log, today};
 use crate::repo::Repo;
 use crate::ui;
 
+/// In the order in which they should be taken up.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Standing {
+    Open,
+    Due(Date),
+    New,
+    Resting(Date),
+}
+
 pub fn list(repo: &Repo) -> Result<()> {
-    for lab in Lab::all(repo)? {
-        let attempts = Attempt::all(repo, &lab)?;
-        let open = attempts.iter().rfind(|attempt| attempt.is_open());
-        let progress = match (open, attempts.iter().rfind(|attempt| attempt.has_passed())) {
-            (Some(open), _) => ui::waiting(format!("open, {} min so far", open.minutes(&lab))),
-            (None, Some(passed)) => ui::good(format!("passed in {} min", passed.minutes(&lab))),
-            (None, None) => "new".into(),
+    let labs = Lab::all(repo)?;
+    write_missing_rows(repo, &labs)?;
+    let (log, mut standings) = (Log::read(repo)?, Vec::new());
+    for lab in &labs {
+        let open = Attempt::all(repo, lab)?.into_iter().rfind(Attempt::is_open);
+        let (standing, words) = match (open, log.due(lab)) {
+            (Some(open), _) => (
+                Standing::Open,
+                ui::waiting(format!("{}, {} min so far", open.state(), open.minutes(lab))),
+            ),
+            (None, None) => (Standing::New, "new".into()),
+            (None, Some(due)) if due <= today() => (Standing::Due(due), ui::bad("due")),
+            (None, Some(due)) => (Standing::Resting(due), format!("again on {due}")),
         };
-        ui::say(format!("{:16} {:30} {:3} min  {progress}", lab.name, lab.title, lab.minutes));
+        let passes = log.of(&lab.name).iter().filter(|row| row.ending == Ending::Passed).count();
+        let passes =
+            if passes == 0 { String::new() } else { ui::good(format!("passed {passes}x; ")) };
+        ui::say(format!("{:16} {:24} {:2} min  {passes}{words}", lab.name, lab.title, lab.minutes));
+        standings.push((standing, lab));
     }
-    ui::say("\nStart or resume one with `cargo xtask lab NAME`.");
+    if let Some((standing, lab)) = standings.iter().min_by_key(|(standing, _)| *standing) {
+        let why = match standing {
+            Standing::Open => "it is open",
+            Standing::Due(_) => "it has been due longest",
+            Standing::New => "it is the next new one",
+            Standing::Resting(_) => "nothing is due, and it is the first that will be",
+        };
+        ui::say(format!("\nNext: `{}`, since {why}.", lab.command()));
+    }
     Ok(())
 }
 

@@ -94,6 +94,8 @@ fn generated(repo: &Repo, lab: &Lab, folder: &Path) -> Result<Files> {
     for (path, source) in &lab.given {
         files.extend(copies(&repo.path(source), path)?);
     }
+    files.extend(copies(&repo.path(&lab.demo), "extras/demo.rs")?);
+    files.extend(copies(&lab.folder.join("race.rs"), "extras/race.rs")?);
     let package = folder.file_name().context("an attempt has a name")?.to_string_lossy();
     files.insert("Cargo.toml".into(), manifest(repo, lab, &package, &up)?);
     files.insert("build.rs".into(), BUILD_SCRIPT.into());
@@ -152,7 +154,18 @@ publish = false
 name = "{library}"
 doctest = false
 
+[[bin]]
+name = "demo"
+path = "extras/demo.rs"
+required-features = ["demo-kit"]
+
+[[bin]]
+name = "race"
+path = "extras/race.rs"
+required-features = ["demo-kit"]
+
 [dependencies]
+demo-kit = {{ path = "{up}/crates/demo-kit", optional = true }}
 {dependencies}
 [dev-dependencies]
 {dev_dependencies}

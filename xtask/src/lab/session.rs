@@ -4,12 +4,11 @@ use std::io::IsTerminal;
 use std::time::Duration;
 
 use anyhow::Result;
-use fs_err as fs;
 use serde_json::json;
 
 use super::attempt::Attempt;
 use super::journal::{Event, Stop};
-use super::{Lab, Options, help, overview, scaffold};
+use super::{Lab, Options, help, overview, scaffold, write_missing_rows};
 use crate::grade::{self, Verdict};
 use crate::repo::Repo;
 use crate::{Outcome, ui};
@@ -25,12 +24,11 @@ pub struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub fn open(repo: &'a Repo, lab: &'a Lab, options: &Options) -> Result<Self> {
-        let _only_us = lock(repo)?;
-        let mut attempt = Attempt::current(repo, lab)?;
+        let _only_us = repo.lock()?;
         // These ask about work that was done, and must not start the timer on a new attempt.
-        if (options.solution || options.hint) && attempt.is_none() {
-            attempt = Attempt::all(repo, lab)?.pop();
-        }
+        let looks_back = options.solution || options.hint;
+        let mut attempt =
+            if looks_back { Attempt::latest(repo, lab)? } else { Attempt::current(repo, lab)? };
         if let Some(mut old) = attempt.take_if(|_| options.restart) {
             old.record(lab, Event::Replaced)?;
             ui::say(format!("Your earlier attempt stays in {}", repo.show(&old.folder)));
@@ -97,12 +95,14 @@ impl<'a> Session<'a> {
         if starting {
             overview::brief(self.repo, self.lab, &self.attempt)?;
         }
-        lock(self.repo)
+        self.repo
+            .lock()
             .and_then(|_only_us| scaffold::refresh(self.repo, self.lab, &self.attempt.folder))?;
         let verdict = grade::run(self.repo, self.lab, &self.attempt.folder)?;
         if starting {
             self.attempt.record(self.lab, Event::Started)?;
         }
+        self.mention_new_specs()?;
         let stop = verdict.failure.as_ref().map(|failure| Stop {
             stage: failure.stage,
             status: failure.status(),
@@ -110,7 +110,27 @@ impl<'a> Session<'a> {
         });
         self.attempt.record(self.lab, Event::Ran { source: verdict.source.clone(), stop })?;
         self.show(&verdict);
+        write_missing_rows(self.repo, std::slice::from_ref(self.lab))?;
         Ok(verdict)
+    }
+
+    /// After a pull, the attempt is graded by the specs as they are now.
+    fn mention_new_specs(&mut self) -> Result<()> {
+        let lists = self.attempt.journal.events().filter_map(|event| match event {
+            Event::Specs { names } => Some(names),
+            _ => None,
+        });
+        let known: Vec<_> = lists.flatten().collect();
+        let specs = grade::stages(self.repo, self.lab)?.into_iter().flat_map(|(_, specs)| specs);
+        let names: Vec<_> =
+            specs.map(|spec| spec.name).filter(|name| !known.contains(&name)).collect();
+        if names.is_empty() {
+            return Ok(());
+        }
+        if !known.is_empty() {
+            ui::notice(format!("new specs since this attempt began: {}", names.join(", ")));
+        }
+        self.attempt.record(self.lab, Event::Specs { names })
     }
 
     fn show(&self, verdict: &Verdict) {
@@ -124,12 +144,7 @@ impl<'a> Session<'a> {
         ui::say(grade::progress(verdict));
         match &verdict.failure {
             Some(failure) => ui::say(grade::explain(failure, lab, &folder)),
-            None => ui::say(ui::wrap(&format!(
-                "\n{} Compare yours with the reference: `{command} --solution`\nEdit your code \
-                 and `{command}` grades it again. Left as it is, that opens a new attempt.",
-                ui::good("Every stage passes."),
-                command = lab.command(),
-            ))),
+            None => help::after_a_pass(lab),
         }
         if self.json {
             anstream::println!("{}", self.to_json(verdict, &folder));
@@ -152,18 +167,10 @@ impl<'a> Session<'a> {
             "lab": self.lab.name,
             "attempt": folder,
             "passed": verdict.passed(),
-            "minutes": self.attempt.minutes(self.lab),
+            "minutes": self.attempt.minutes(self.lab).count,
             "files": files.collect::<Vec<_>>(),
             "stages": verdict.stages,
             "failure": failure,
         })
     }
-}
-
-/// Keeps two commands from opening an attempt each. The system frees it if we are killed.
-fn lock(repo: &Repo) -> Result<std::fs::File> {
-    fs::create_dir_all(repo.path("target/labs"))?;
-    let file = fs::File::create(repo.path("target/labs/lock"))?.into_file();
-    file.lock()?;
-    Ok(file)
 }

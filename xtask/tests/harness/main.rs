@@ -4,4 +4,5 @@
 
 mod attempts;
 mod failures;
+mod practice;
 mod sandbox;

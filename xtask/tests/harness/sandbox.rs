@@ -8,6 +8,12 @@ use serde_json::Value;
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
+pub const LOG: &str = "labs/practice-log.md";
+pub const EMPTY_LOG: &str = "\
+| date | lab | attempt | result | interview | full | budget | runs | hints | solution | failed | note |
+| --- | --- | --- | --- | --- | --- | --- | --- | --- | --- | --- | --- |
+";
+
 pub struct Sandbox(TempDir);
 
 #[derive(Debug)]
@@ -24,9 +30,9 @@ fn repository() -> &'static Path {
 impl Sandbox {
     pub fn new() -> Self {
         let sandbox = Self(tempfile::Builder::new().prefix("a learner's ").tempdir().unwrap());
-        for part in ["Cargo.toml", "Cargo.lock", "crates", "labs", "xtask"] {
+        for part in [".gitignore", "Cargo.toml", "Cargo.lock", "crates", "labs", "xtask"] {
             let files = WalkDir::new(repository().join(part)).into_iter();
-            // Whoever runs these tests may have attempts of their own.
+            // Whoever runs these tests may have attempts and a log of their own.
             for file in files.filter_entry(|entry| entry.file_name() != "attempts").flatten() {
                 let copy = sandbox.path(file.path().strip_prefix(repository()).unwrap());
                 if file.file_type().is_dir() {
@@ -36,6 +42,7 @@ impl Sandbox {
                 }
             }
         }
+        sandbox.write(LOG, EMPTY_LOG);
         sandbox
     }
 
@@ -76,8 +83,27 @@ impl Sandbox {
         let mut command = Command::new(env!("CARGO_BIN_EXE_xtask"));
         command.args(arguments.split(' ')).current_dir(self.path(""));
         command.env("CARGO_MANIFEST_DIR", self.path("xtask")).env_remove("CLICOLOR_FORCE");
+        command.env_remove("GITHUB_STEP_SUMMARY");
         command.env("CARGO_TARGET_DIR", repository().join("target"));
         command
+    }
+
+    pub fn git(&self, arguments: &[&str]) {
+        let mut git = Command::new("git");
+        git.args(["-c", "user.name=learner", "-c", "user.email=learner@example.com"]);
+        git.env("GIT_CONFIG_GLOBAL", self.path("no-config")).current_dir(self.path(""));
+        Reply::of(git.args(arguments)).is(0, &[]);
+    }
+
+    pub fn commit(&self) {
+        self.git(&["add", "--all"]);
+        self.git(&["commit", "--message", "practice"]);
+    }
+
+    pub fn clone_with_git(&self) -> Self {
+        let clone = Self(tempfile::tempdir().unwrap());
+        clone.git(&["clone", self.path("").to_str().unwrap(), "."]);
+        clone
     }
 
     pub fn run(&self, arguments: &str) -> Reply {
@@ -114,6 +140,7 @@ pub fn assert_screen(name: &str, screen: &str) {
     settings.add_filter(r"-\d{8}-\d{4}-[a-z]{5}", "-[ID]");
     settings.add_filter(r"\d+ of (\d+) min", "[N] of $1 min");
     settings.add_filter(r"\.rs:\d+(:\d+)?", ".rs:[LINE]");
+    settings.add_filter(r"\d{4}-\d\d-\d\d", "[DATE]");
     settings.set_omit_expression(true);
     settings.set_prepend_module_to_snapshot(false);
     settings.bind(|| insta::assert_snapshot!(name, screen));

@@ -3,7 +3,7 @@
 use bloom::{BloomFilter, SharedFilter};
 use spec_kit::{note, require};
 
-use crate::traced::url;
+use crate::traced::{Filter, url};
 
 fn require_small<F>(name: &str, new: impl Fn() -> F, insert: impl Fn(&mut F, &str)) {
     let urls: Vec<_> = (0..10_000).map(url).collect();
@@ -24,4 +24,13 @@ fn a_bit_takes_one_bit() {
     require_small("BloomFilter", plain, |filter, url| _ = filter.insert(url));
     let shared = || SharedFilter::new(10_000, 0.01).unwrap();
     require_small("SharedFilter", shared, |filter, url| _ = filter.insert(url));
+}
+
+/// A filter of many megabytes gives the same answers as a small one.
+#[test]
+fn a_large_filter_works_too() {
+    let mut filter = Filter::new(10_000_000, 0.01);
+    filter.contains("apple").is(false);
+    filter.insert("apple").is(true);
+    filter.contains("apple").is(true);
 }

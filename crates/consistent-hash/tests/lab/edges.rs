@@ -1,6 +1,8 @@
 //! Balance, and the cases that an interviewer asks about. Each threshold is at least four standard
 //! deviations from what a good hash gives.
 
+use std::collections::HashSet;
+
 use consistent_hash::{Ring, hash};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
@@ -47,6 +49,15 @@ fn the_hash_has_avalanche() {
             require((400..=600).contains(&flips), "about 500 of 1,000", got);
         }
     }
+}
+
+/// The hash uses all of its 64 bits. With only 32, a large ring's points would land on each other.
+#[test]
+fn the_hash_does_not_collide() {
+    // With 64 bits the chance of any collision is 2 in a billion. With 32, ten are expected.
+    note("hash 300,000 numbered keys");
+    let hashes: HashSet<u64> = keys(300_000).map(|key| hash(key.as_bytes())).collect();
+    expect("distinct hashes", hashes.len(), 300_000);
 }
 
 /// With the default number of points, the worst of five nodes is under 9.5% from its fair share, on

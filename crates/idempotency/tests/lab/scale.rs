@@ -15,6 +15,7 @@ fn run(store: &Store, id: usize) {
 #[test]
 fn expired_records_do_not_pile_up() {
     let store = Store::new();
+    call("is_empty()", || store.inner.is_empty()).is(true);
     note("50,000 different keys, a minute apart, so only 1,440 are unexpired at any time");
     for id in 0..50_000 {
         store.clock.advance(Duration::from_mins(1));

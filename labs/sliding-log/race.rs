@@ -1,0 +1,12 @@
+use ratelimit::{Algorithm, SlidingLog, Time};
+
+/// A request every 500 ns, of which about half are allowed.
+fn race(name: &str, algorithm: impl Algorithm) {
+    let mut state = algorithm.start(Time::ZERO);
+    demo_kit::lap(name, |number| algorithm.check(&mut state, Time::from_nanos(number * 500), 1));
+}
+
+fn main() {
+    let quota = "1000/ms".parse().expect("the quota is well formed");
+    race("SlidingLog", SlidingLog::new(quota));
+}

@@ -1,0 +1,85 @@
+//! The options that act on an attempt which already exists, and never open one.
+
+use std::slice;
+
+use anyhow::{Context, Result};
+
+use super::journal::Event;
+use super::{Attempt, Lab, extras, scaffold, write_missing_rows};
+use crate::grade::{self, Stage, Verdict};
+use crate::practice::{FILE, Table};
+use crate::repo::Repo;
+use crate::{Outcome, ui};
+
+fn open(repo: &Repo, lab: &Lab) -> Result<Attempt> {
+    let open = Attempt::current(repo, lab)?.filter(Attempt::is_open);
+    open.with_context(|| {
+        format!("no attempt at {} is open. `{}` starts one", lab.name, lab.command())
+    })
+}
+
+fn latest(repo: &Repo, lab: &Lab) -> Result<Attempt> {
+    let latest = Attempt::latest(repo, lab)?;
+    latest.with_context(|| {
+        format!("there is no attempt at {} yet. `{}` starts one", lab.name, lab.command())
+    })
+}
+
+fn regrade(repo: &Repo, lab: &Lab, attempt: &Attempt) -> Result<Verdict> {
+    repo.lock().and_then(|_only_us| scaffold::refresh(repo, lab, &attempt.folder))?;
+    grade::run(repo, lab, &attempt.folder)
+}
+
+pub fn pause(repo: &Repo, lab: &Lab) -> Result<()> {
+    let mut attempt = open(repo, lab)?;
+    attempt.record(lab, Event::Paused)?;
+    let minutes = attempt.minutes(lab);
+    ui::say(format!("Paused at {minutes} min. Run `{}` when you are back.", lab.command()));
+    Ok(())
+}
+
+pub fn give_up(repo: &Repo, lab: &Lab) -> Result<()> {
+    let mut attempt = open(repo, lab)?;
+    attempt.record(lab, Event::GaveUp)?;
+    ui::say(format!("Given up. Your code stays in {}", repo.show(&attempt.folder)));
+    write_missing_rows(repo, slice::from_ref(lab))?;
+    ui::say(format!("`{} --solution` shows the reference. Try again tomorrow.", lab.command()));
+    Ok(())
+}
+
+pub fn note(repo: &Repo, lab: &Lab, text: &str) -> Result<()> {
+    let _only_us = repo.lock()?;
+    let mut attempt = latest(repo, lab)?;
+    attempt.record(lab, Event::Note { text: text.into() })?;
+    if attempt.journal.has(&Event::Logged) {
+        Table::read(repo)?.annotate(&attempt.name, text)?;
+        ui::say(format!("Noted in {FILE}."));
+    } else {
+        ui::say(format!("Noted. It goes into {FILE} when the attempt ends."));
+    }
+    Ok(())
+}
+
+pub fn demo(repo: &Repo, lab: &Lab) -> Result<()> {
+    let (whose, folder) = match Attempt::latest(repo, lab)? {
+        Some(attempt) if regrade(repo, lab, &attempt)?.passed() => ("your code", attempt.folder),
+        _ => ("the reference, until your code passes", extras::reference(repo, lab)?),
+    };
+    let output = extras::demo(repo, lab, &folder)?;
+    ui::say(format!("{}, on {whose}\n{}", ui::strong(&lab.title), output.trim_end()));
+    Ok(())
+}
+
+/// Code that is right but slow may race. Code that is wrong has no time worth knowing.
+pub fn race(repo: &Repo, lab: &Lab) -> Result<Outcome> {
+    let attempt = latest(repo, lab)?;
+    if let Some(failure) =
+        regrade(repo, lab, &attempt)?.failure.filter(|it| it.stage <= Stage::Model)
+    {
+        ui::say(grade::explain(&failure, lab, &repo.show(&attempt.folder)));
+        ui::say("\nA race needs code that gets through the model stage.");
+        return Ok(Outcome::Failure);
+    }
+    ui::say(extras::race(repo, lab, &attempt.folder)?);
+    Ok(Outcome::Success)
+}
