@@ -72,8 +72,9 @@ impl Table {
     }
 
     fn parse(path: PathBuf, bytes: &[u8]) -> Self {
-        let raw: Vec<Vec<u8>> =
-            bytes.split_inclusive(|byte| *byte == b'\n').map(Into::into).collect();
+        // Markdown ends a line with LF, CRLF or a lone CR.
+        let same_line = |byte: &u8, next: &u8| *byte != b'\n' && (*byte != b'\r' || *next == b'\n');
+        let raw: Vec<Vec<u8>> = bytes.chunk_by(same_line).map(Into::into).collect();
         let (mut lines, mut end) = (Vec::new(), None);
         let (mut columns, mut fenced) = (None::<Vec<String>>, false);
         for (index, line) in raw.iter().enumerate() {

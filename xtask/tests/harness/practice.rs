@@ -63,6 +63,16 @@ fn a_write_keeps_every_byte_that_people_wrote() {
 }
 
 #[test]
+fn any_line_ending_gives_the_same_trends() {
+    let sandbox = Sandbox::new();
+    let lines = ["| date | lab | full |", "|-|-|-|", "| 2027-01-01 | lru | 37 |", ""];
+    for ending in ["\n", "\r\n", "\r"] {
+        sandbox.write(LOG, &lines.join(ending));
+        sandbox.run("log").is(0, &["lru", "37"]);
+    }
+}
+
+#[test]
 fn a_row_is_written_once_whatever_runs_at_once_or_is_killed() {
     let sandbox = Sandbox::new();
     let attempts: Vec<_> = ('a'..='f').map(|id| given_up(&sandbox, id)).collect();
