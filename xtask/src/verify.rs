@@ -64,7 +64,12 @@ pub fn lint_labs(repo: &Repo) -> Result<bool> {
 fn check_wording(repo: &Repo, lab: &Lab) -> Result<()> {
     ensure!(!lab.brief()?.trim().is_empty(), "the brief is empty");
     ensure!(!lab.follow_ups.is_empty(), "there are no follow-up questions");
-    for (stage, specs) in grade::stages(repo, lab)? {
+    let stages = grade::stages(repo, lab)?;
+    for name in lab.spec_hints.keys() {
+        let exists = stages.iter().flat_map(|(_, specs)| specs).any(|spec| spec.name == *name);
+        ensure!(exists, "there are hints for {name}, but no such spec");
+    }
+    for (stage, specs) in stages {
         let has_hints = lab.hints.get(&stage).is_some_and(|hints| !hints.is_empty());
         ensure!(has_hints, "the {stage} stage has no hints");
         for spec in specs {

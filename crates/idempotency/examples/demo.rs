@@ -20,19 +20,15 @@ fn paid_after_each_try(refunds: bool) -> impl Iterator<Item = (String, f64)> {
             steps.step("ship", || if attempt < 4 { Err("no courier") } else { Ok(()) }, |()| Ok(()))
         });
         let ending = if outcome.is_ok() { "shipped" } else { "no courier" };
-        (format!("try {attempt}, {ending:10}"), paid.get().into())
+        let way = if refunds { "saga" } else { "no undo" };
+        (format!("{way}, try {attempt}, {ending:10}"), paid.get().into())
     })
 }
 
 fn main() {
     demo_kit::chart(
-        "Paid for a teapot of 50, if nothing is undone",
+        "Paid for a teapot of 50. A saga refunds a charge that led nowhere",
         "",
-        paid_after_each_try(false),
-    );
-    demo_kit::chart(
-        "Paid under a saga, which refunds a charge that led nowhere",
-        "",
-        paid_after_each_try(true),
+        paid_after_each_try(false).chain(paid_after_each_try(true)),
     );
 }

@@ -15,7 +15,8 @@ impl Shape {
     /// After n items of k probes each in m bits, the rate is about `(1 - e^(-kn/m))^k`. The fewest
     /// bits do when half of them are set.
     ///
-    /// A rate that is not above 0 and below 1 is `Error::Rate`. Over 2^40 bits is `Error::TooLarge`.
+    /// A rate that is not at least 1e-30 and below 1 is `Error::Rate`. Over 2^40 bits is
+    /// `Error::TooLarge`. The lab needs no other error.
     pub fn new(items: usize, rate: f64) -> Result<Self, Error> {
         todo!()
     }
@@ -31,6 +32,8 @@ impl Shape {
     }
 
     /// An item's bits, one for each probe and each below `bits()`, from only two hashes.
+    ///
+    /// They must look independent even in a filter of a few hundred bits.
     pub fn positions(&self, hashes: [u64; 2]) -> Vec<u64> {
         todo!()
     }

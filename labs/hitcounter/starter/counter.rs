@@ -15,7 +15,7 @@ use crate::ConfigError;
 pub struct HitCounter {}
 
 impl HitCounter {
-    /// A counter for which a hit counts while it is under `window` seconds old. 0 is an error.
+    /// A counter for which a hit counts while it is under `window` seconds old. 0 is the only error.
     pub fn new(window: u64) -> Result<Self, ConfigError> {
         todo!()
     }

@@ -17,15 +17,20 @@ pub struct Idempotency<T, E> {
 }
 
 impl<T: Clone, E: Clone> Idempotency<T, E> {
-    /// An empty store, which takes the time from `clock.now()`.
+    /// An empty store, which takes the time from `clock.now()`. A `Time` can be compared, and a
+    /// `Duration` added to it.
     pub fn with_clock(clock: Clock) -> Self {
         todo!()
     }
 
     /// Runs `operation`, unless one has run for this key's scope and id. If one is running, waits.
     ///
-    /// A success or a final failure is replayed for 24 hours. A retryable failure or a panic goes
-    /// only to its own caller, and frees the key. Another fingerprint is `Error::Mismatch`.
+    /// A success or a final failure is replayed for 24 hours after the operation ends. A retryable
+    /// failure or a panic goes only to its own caller, and frees the key. Another fingerprint is
+    /// `Error::Mismatch`.
+    ///
+    /// The lab has no caps, and no operation asks for its own key, so `InFlight`, `OwnKey`,
+    /// `InvalidKey`, `ScopeFull` and `Full` are never returned.
     pub fn run(
         &self,
         key: Key<'_>,

@@ -9,6 +9,8 @@ use crate::{SagaError, Stopped};
 
 /// Runs `body`, which takes its steps through [`Steps::step`]. If one fails, or anything panics,
 /// the steps that completed are undone, and the error says how that went.
+///
+/// A body gets a `Stopped` only from a failed step, and `Cause::Cancelled` does not occur here.
 pub fn saga<'a, T, E>(
     body: impl FnOnce(&mut Steps<'a, E>) -> Result<T, Stopped>,
 ) -> Result<T, SagaError<E>> {

@@ -22,10 +22,7 @@ pub fn hint(lab: &Lab, attempt: &mut Attempt, failure: &Failure) -> Result<()> {
             );
             return Ok(());
         }
-        _ => {
-            let hints = lab.hints.get(&failure.stage).map(Vec::as_slice);
-            (failure.stage.to_string(), hints.unwrap_or_default())
-        }
+        _ => nearest_hints(lab, failure),
     };
     let event = Event::Hint { topic: topic.clone() };
     let seen = attempt.journal.events().filter(|other| **other == event).count();
@@ -38,6 +35,16 @@ pub fn hint(lab: &Lab, attempt: &mut Attempt, failure: &Failure) -> Result<()> {
     }
     ui::say(format!("\nThat is every hint. `{} --solution` shows the reference.", lab.command()));
     Ok(())
+}
+
+/// The failing spec's own hints if it has any, and otherwise its stage's.
+fn nearest_hints<'a>(lab: &'a Lab, failure: &Failure) -> (String, &'a [String]) {
+    match failure.spec.as_ref().and_then(|spec| lab.spec_hints.get_key_value(&spec.name)) {
+        Some((spec, hints)) => (spec.clone(), hints),
+        None => {
+            (failure.stage.to_string(), lab.hints.get(&failure.stage).map_or(&[], Vec::as_slice))
+        }
+    }
 }
 
 pub fn solution(repo: &Repo, lab: &Lab, attempt: &Attempt) -> Result<()> {

@@ -39,6 +39,9 @@ pub struct Lab {
     #[serde(default)]
     pub given: BTreeMap<String, PathBuf>,
     pub hints: BTreeMap<Stage, Vec<String>>,
+    /// For a spec that is about something other than the rest of its stage.
+    #[serde(default)]
+    pub spec_hints: BTreeMap<String, Vec<String>>,
     pub borrow_hints: Vec<String>,
     /// The example that `--demo` runs.
     pub demo: PathBuf,

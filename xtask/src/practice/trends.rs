@@ -12,7 +12,8 @@ use crate::ui;
 /// A trend shows this many of the latest attempts.
 const SHOWN: usize = 8;
 const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
-const LEGEND: &str = "Minutes to the interview pass, oldest first. * was helped, x was given up.";
+const LEGEND: &str =
+    "Minutes through the model stage, latest on the right. * was helped, x was given up.";
 
 impl Log {
     pub fn show(&self, labs: &[Lab]) -> String {

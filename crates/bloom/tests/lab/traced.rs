@@ -51,5 +51,5 @@ pub fn require_rate<T: Item>(
     let found: usize = (0..filters).map(|filter| false_positives(filter * (items + probes))).sum();
     let mean = rate * (filters * probes) as f64;
     let most = mean * 1.1 + 4.0 * mean.sqrt() + 2.0;
-    require(found as f64 <= most, format_args!("about {mean:.0} false positives, or fewer"), found);
+    require(found as f64 <= most, format_args!("at most {} false positives", most.floor()), found);
 }
