@@ -22,10 +22,9 @@ pub struct Spec {
 
 /// A stage's specs are the tests in the file of its name. `races.rs` belongs to the threads stage.
 pub fn of_stage(folder: &Path, stage: Stage) -> Result<Vec<Spec>> {
-    let mut specs = in_module(folder, &stage.to_string())?;
-    if stage == Stage::Threads {
-        specs.extend(in_module(folder, "races")?);
-    }
+    // The checkers go first. Real threads find a race only at times, and then blame another spec.
+    let mut specs = if stage == Stage::Threads { in_module(folder, "races")? } else { Vec::new() };
+    specs.extend(in_module(folder, &stage.to_string())?);
     Ok(specs)
 }
 
