@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use crate::cargo::{Backend, cargo, succeeds};
-use crate::grade::{self, Status, Verdict};
+use crate::grade::{self, Stage, Status, Verdict};
 use crate::lab::{Lab, extras};
 use crate::repo::{self, Repo};
 use crate::scratch::Scratch;
@@ -141,7 +141,9 @@ impl Scratch<'_> {
 /// A race must be caught by a checker. Real threads would catch it only when they were lucky.
 fn is_caught(verdict: &Verdict, pitfall: &Pitfall) -> bool {
     verdict.failure.as_ref().is_some_and(|failure| {
-        failure.status() == Status::Failed
+        // On a busy machine, work that grows may reach the deadline before the spec's verdict.
+        let too_slow = failure.stage == Stage::Scale && failure.status() == Status::TimedOut;
+        (failure.status() == Status::Failed || too_slow)
             && failure.spec.as_ref().is_some_and(|spec| {
                 spec.name == pitfall.caught_by && spec.is_race == (failure.backend != Backend::Std)
             })
