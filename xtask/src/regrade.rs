@@ -7,7 +7,7 @@ use std::process::Command;
 use anyhow::Result;
 
 use crate::grade::{self, Verdict};
-use crate::lab::{Attempt, Lab, scaffold};
+use crate::lab::{Attempt, Lab, regrade};
 use crate::practice::{Log, escape, markdown_table};
 use crate::repo::Repo;
 use crate::{Outcome, ui};
@@ -25,8 +25,7 @@ pub fn run(repo: &Repo, options: &Options) -> Result<Outcome> {
     for lab in &labs {
         for attempt in Attempt::all(repo, lab)? {
             if changed.as_ref().is_none_or(|paths| paths.contains(&format!("/{}/", attempt.name))) {
-                scaffold::refresh(repo, lab, &attempt.folder)?;
-                let now = describe(&grade::run(repo, lab, &attempt.folder)?);
+                let now = describe(&regrade(repo, lab, &attempt)?);
                 rows.push([attempt.name.clone(), attempt.state().into(), now]);
             }
         }

@@ -25,7 +25,8 @@ fn latest(repo: &Repo, lab: &Lab) -> Result<Attempt> {
     })
 }
 
-fn regrade(repo: &Repo, lab: &Lab, attempt: &Attempt) -> Result<Verdict> {
+/// Grades an attempt against today's specs, and records nothing.
+pub fn regrade(repo: &Repo, lab: &Lab, attempt: &Attempt) -> Result<Verdict> {
     repo.lock().and_then(|_only_us| scaffold::refresh(repo, lab, &attempt.folder))?;
     grade::run(repo, lab, &attempt.folder)
 }

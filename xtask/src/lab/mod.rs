@@ -16,6 +16,7 @@ use anyhow::Result;
 
 pub use self::attempt::{Attempt, is_attempt_of};
 pub use self::logging::write_missing_rows;
+pub use self::manage::regrade;
 pub use self::manifest::Lab;
 use self::session::Session;
 use crate::repo::Repo;
