@@ -2,6 +2,7 @@
 
 pub mod caches;
 pub mod input;
+pub mod load;
 mod report;
 mod suite;
 

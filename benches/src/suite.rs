@@ -40,6 +40,11 @@ impl Suite {
         Self { name, criterion, folder, only, report }
     }
 
+    /// Measures for longer, as what crosses a socket needs.
+    pub fn patient(self) -> Self {
+        Self { criterion: self.criterion.measurement_time(Duration::from_secs(2)), ..self }
+    }
+
     /// Whether `--only` lets this workload run. Ask before building a large input.
     pub fn wants(&self, case: &str, workload: &str) -> bool {
         format!("{case}, {workload}").contains(&self.only)
@@ -104,6 +109,20 @@ impl Suite {
             contender: contender.into(),
             nanos_a_call: median_nanos(&estimates) / calls as f64,
         });
+    }
+
+    /// Takes the time of `baseline` off every other contender's, to leave what each adds.
+    pub fn subtract(&mut self, [case, workload, baseline]: [&str; 3]) {
+        let timings = self.report.timings.iter_mut();
+        let (base, others): (Vec<_>, Vec<_>) = timings
+            .filter(|timing| timing.case == case && timing.workload == workload)
+            .partition(|timing| timing.contender == baseline);
+        others.into_iter().for_each(|timing| timing.nanos_a_call -= base[0].nanos_a_call);
+    }
+
+    /// The time of a call that was last recorded, in nanoseconds.
+    pub fn last_time(&self) -> f64 {
+        self.report.timings.last().map_or(f64::NAN, |timing| timing.nanos_a_call)
     }
 
     /// Adds a row: ours against whichever of `peers` does best over the workloads of `case`.

@@ -8,15 +8,16 @@ use anyhow::Result;
 use crate::cargo::{cargo, succeeds};
 use crate::lab::Lab;
 use crate::repo::{self, Repo};
-use crate::{Outcome, checkers, ui, verify};
+use crate::{Outcome, checkers, servers, ui, verify};
 
 type Check = fn(&Repo) -> Result<bool>;
 
 /// The quick ones first.
-const CHECKS: [(&str, Check); 6] = [
+const CHECKS: [(&str, Check); 7] = [
     ("format", format),
     ("clippy", clippy),
     ("rustdoc", rustdoc),
+    ("real servers", |repo| Ok(servers::run(repo)? == Outcome::Success)),
     ("model checks", |repo| Ok(checkers::run(repo, None)? == Outcome::Success)),
     ("labs", |repo| Ok(verify::run(repo, &verify::Options::default())? == Outcome::Success)),
     ("lab harness", harness),

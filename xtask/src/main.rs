@@ -13,6 +13,7 @@ mod practice;
 mod regrade;
 mod repo;
 mod scratch;
+mod servers;
 mod ui;
 mod verify;
 
@@ -39,6 +40,8 @@ enum Command {
         /// Only this crate
         name: Option<String>,
     },
+    /// Run the tests that start a real Redis, nginx or Caddy
+    Servers,
     /// Prove that each starter fails, each reference passes and each pitfall is caught
     VerifyLabs(verify::Options),
     /// Grade every mutant of each reference, to find what the specs miss
@@ -71,6 +74,7 @@ fn run(command: Command) -> Result<Outcome> {
         Command::Regrade(options) => regrade::run(&repo, &options),
         Command::Ci => ci::run(&repo),
         Command::Loom { name } => checkers::run(&repo, name.as_deref()),
+        Command::Servers => servers::run(&repo),
         Command::VerifyLabs(options) => verify::run(&repo, &options),
         Command::Mutants { name } => mutants::run(&repo, name.as_deref()),
         Command::Bench(options) => bench::run(&repo, &options),

@@ -103,22 +103,6 @@ impl<K: Hash + Eq, A: Algorithm> Keyed<K, A> {
     /// Gives back what `decision` took from `key`, as far as [`Refund`] allows. A refusal or a peek
     /// took nothing, and one from before a change of quota is void. For less than all of it,
     /// pass [`decision.part(cost)`](Decision::part).
-    ///
-    /// This also makes two limiters all or nothing:
-    ///
-    /// ```
-    /// # use ratelimit::{Keyed, TokenBucket};
-    /// let team = Keyed::new(TokenBucket::new("10/day".parse()?));
-    /// let user = Keyed::new(TokenBucket::new("3/day".parse()?));
-    /// for _ in 0..5 {
-    ///     let taken = team.check("red");
-    ///     if taken.allowed && !user.check("ada").allowed {
-    ///         team.refund("red", taken);
-    ///     }
-    /// }
-    /// assert_eq!(team.peek("red", 0).remaining, 7);
-    /// # Ok::<(), ratelimit::ConfigError>(())
-    /// ```
     pub fn refund<Q: KeyRef<K> + ?Sized>(&self, key: &Q, decision: Decision)
     where
         K: Borrow<Q>,

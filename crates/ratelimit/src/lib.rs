@@ -28,6 +28,7 @@
 //! | limit each client; limit one thing | [`Keyed`]; [`Limiter`] |
 //! | choose the algorithm at run time | [`Kind`] and [`AnyAlgorithm`] |
 //! | hold 10 a second and 5,000 a day together | [`Stacked`] |
+//! | hold a user and their team to a limit each, all or nothing | [`check_all`] |
 //! | give some keys more than others | [`Tiered`] |
 //! | change a quota while running | [`Keyed::set_algorithm`] |
 //! | wait instead of being refused | [`Keyed::wait`], [`Keyed::wait_async`] |
@@ -38,6 +39,7 @@
 #![forbid(unsafe_code)]
 
 mod algorithm;
+mod all;
 mod any;
 mod builder;
 mod concurrency;
@@ -49,6 +51,7 @@ mod leaky_bucket;
 mod level;
 mod limiter;
 mod newcomers;
+mod outage;
 mod quota;
 mod refund;
 mod retune;
@@ -62,6 +65,7 @@ mod wait;
 mod warm_up;
 
 pub use algorithm::Algorithm;
+pub use all::check_all;
 pub use any::{AnyAlgorithm, Kind};
 pub use builder::{Builder, DEFAULT_MAX_KEYS};
 pub use clock::{Clock, ManualClock, Time};
@@ -72,6 +76,7 @@ pub use fixed_window::FixedWindow;
 pub use keyed::{KeyRef, Keyed};
 pub use leaky_bucket::LeakyBucket;
 pub use limiter::Limiter;
+pub use outage::{OnStoreError, Outcome};
 pub use quota::Quota;
 pub use refund::Refund;
 pub use retune::Retune;

@@ -1,0 +1,140 @@
+//! `ratelimit-redis` beside one script call a request on a shared connection, on a real server.
+
+use std::time::Duration;
+
+use benches::load::{at_fixed_rate, one_thread, run_callers, time_callers};
+use benches::{Goal, OURS, Suite, input};
+use ratelimit_redis::{Kind, Limit, Link, Outcome, RedisLimiter, Settings};
+use test_servers::{Cluster, Redis};
+use tokio::runtime::Runtime;
+
+const DECISIONS: &str = "Redis decisions, 64 callers";
+const ALONE: &str = "Redis decisions, 1 caller";
+const THROTTLED: &str = "Redis decisions, one throttled client";
+const PEER: &str = "a script call each";
+const KEYS: usize = 100_000;
+
+/// The least that a token bucket on the server's clock can do: no figures, and no exact fractions.
+const PEER_SCRIPT: &str = "
+    local clock = redis.call('TIME')
+    local now = clock[1] * 1e6 + clock[2]
+    local full_at = math.max(tonumber(redis.call('GET', KEYS[1]) or 0), now) + ARGV[1]
+    if full_at - now > tonumber(ARGV[2]) then return 0 end
+    redis.call('SET', KEYS[1], string.format('%d', full_at), 'PX', math.ceil((full_at - now) / 1000))
+    return 1";
+
+/// Leaked, so that a call clones nothing.
+struct Ours {
+    limiter: RedisLimiter,
+    limit: Limit,
+    clients: Vec<String>,
+}
+
+impl Ours {
+    fn new(runtime: &Runtime, url: String, kind: Kind, clients: usize) -> &'static Self {
+        let settings = Settings { deadline: Duration::from_secs(10), max_waiting: 1 << 20, ..Settings::new(url) };
+        let link = runtime.block_on(async { Link::with_settings(settings).unwrap() });
+        let limit = Limit::new("api", kind, "1000/h".parse().unwrap()).unwrap();
+        Box::leak(Box::new(Self { limiter: RedisLimiter::new(link), limit, clients: input::uniform(clients, 1 << 19) }))
+    }
+
+    async fn check(&self, number: u64) {
+        let client = &self.clients[number as usize % self.clients.len()];
+        assert!(matches!(self.limiter.check(&self.limit, client).await, Outcome::Decided(_)));
+    }
+
+    /// Connects, and gives nearly every client a key.
+    fn warm(&'static self, runtime: &Runtime) -> &'static Self {
+        run_callers(runtime, 64, 0..1 << 19, |number| self.check(number));
+        self
+    }
+}
+
+fn against_the_peer(suite: &mut Suite, [case, workload]: [&str; 2], runtime: &Runtime, callers: u64, keys: usize) {
+    if !suite.wants(case, workload) {
+        return;
+    }
+    let redis = Redis::start();
+    let ours = Ours::new(runtime, redis.url(), Kind::TokenBucket, keys).warm(runtime);
+    time_callers(suite, [case, workload, OURS], runtime, callers, |number| ours.check(number));
+    let name = format!("thousands a second, {case}, {workload}");
+    suite.figure(&name, OURS, 1e6 / suite.last_time());
+
+    redis.ask::<()>("FLUSHALL");
+    let client = redis::Client::open(redis.url()).unwrap();
+    let info = client.get_connection_info().clone();
+    let tcp = info.tcp_settings().clone().set_nodelay(true);
+    let client = redis::Client::open(info.set_tcp_settings(tcp)).unwrap();
+    let connection = &*Box::leak(Box::new(runtime.block_on(client.get_multiplexed_async_connection()).unwrap()));
+    let script = &*Box::leak(Box::new(redis::Script::new(PEER_SCRIPT)));
+    let call = move |number: u64| async move {
+        let mut call = script.key(&ours.clients[number as usize % ours.clients.len()]);
+        call.arg(3_600_000).arg(3_600_000_000_u64).invoke_async::<bool>(&mut connection.clone()).await.unwrap();
+    };
+    run_callers(runtime, 64, 0..1 << 19, call);
+    time_callers(suite, [case, workload, PEER], runtime, callers, call);
+    suite.figure(&name, PEER, 1e6 / suite.last_time());
+}
+
+fn info(nodes: &[Redis], field: &str) -> f64 {
+    let of = |node: &Redis| {
+        let all: String = node.ask("INFO");
+        all.lines().find_map(|line| line.strip_prefix(field)?.strip_prefix(':')?.parse::<f64>().ok())
+    };
+    nodes.iter().filter_map(of).sum()
+}
+
+fn cpu_micros(nodes: &[Redis]) -> f64 {
+    (info(nodes, "used_cpu_sys") + info(nodes, "used_cpu_user")) * 1e6
+}
+
+/// What a busy server spends on a decision, from which a fleet is sized.
+fn cost_a_shard(suite: &mut Suite, runtime: &Runtime) {
+    for &kind in &Kind::ALL[..5] {
+        if !suite.wants("cost", kind.name()) {
+            continue;
+        }
+        for (layout, nodes) in [("one server", vec![Redis::start()]), ("a shard", Cluster::start(1).nodes)] {
+            let empty = info(&nodes, "used_memory");
+            let ours = Ours::new(runtime, nodes[0].url(), kind, KEYS).warm(runtime);
+            let (before, calls) = (cpu_micros(&nodes), 200_000);
+            run_callers(runtime, 64, 0..calls, |number| ours.check(number));
+            let micros = (cpu_micros(&nodes) - before) / calls as f64;
+            suite.figure(&format!("server's µs a decision, {kind}"), layout, micros);
+            let bytes = (info(&nodes, "used_memory") - empty) / nodes[0].ask::<f64>("DBSIZE");
+            suite.figure(&format!("server's bytes a key, {kind}"), layout, bytes);
+        }
+    }
+}
+
+fn latency(suite: &mut Suite, runtime: &Runtime) {
+    for (shards, rate) in [(0, 10_000), (0, 100_000), (1, 17_000), (6, 17_000), (6, 100_000)] {
+        let layout = if shards == 0 { "one server".into() } else { format!("a cluster of {shards}") };
+        if !suite.wants("latency", &layout) {
+            continue;
+        }
+        let nodes = if shards == 0 { vec![Redis::start()] } else { Cluster::start(shards).nodes };
+        let ours = Ours::new(runtime, nodes[0].url(), Kind::TokenBucket, KEYS).warm(runtime);
+        let latencies = at_fixed_rate(runtime, rate, 5, |number| ours.check(number));
+        let name = format!("ms at {}/s offered, {layout}", input::short(rate as usize));
+        for (label, quantile) in [("p50", 0.5), ("p99", 0.99), ("p99.9", 0.999)] {
+            suite.figure(&name, label, latencies.value_at_quantile(quantile) as f64 / 1e3);
+        }
+    }
+}
+
+fn main() {
+    let mut suite = Suite::new("ratelimit-redis").patient();
+    let (single, multiple) = (one_thread(), Runtime::new().unwrap());
+    against_the_peer(&mut suite, [DECISIONS, "100 K keys, 1 thread"], &single, 64, KEYS);
+    against_the_peer(&mut suite, [DECISIONS, "100 K keys, all threads"], &multiple, 64, KEYS);
+    against_the_peer(&mut suite, [ALONE, "100 K keys"], &single, 1, KEYS);
+    against_the_peer(&mut suite, [THROTTLED, "64 callers"], &single, 64, 1);
+    cost_a_shard(&mut suite, &single);
+    latency(&mut suite, &single);
+
+    suite.compare(DECISIONS, &[PEER], Some(Goal { floor: 1.3, target: 2.0 }));
+    suite.compare(ALONE, &[PEER], None);
+    suite.compare(THROTTLED, &[PEER], None);
+    suite.finish();
+}

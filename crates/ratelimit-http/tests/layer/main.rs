@@ -1,0 +1,94 @@
+//! The layers, around an axum router in this process.
+
+mod clients;
+mod concurrency;
+mod files;
+mod reloading;
+mod responses;
+mod routes;
+
+use std::net::{IpAddr, SocketAddr};
+
+use axum::Router;
+use axum::body::Body;
+use axum::extract::ConnectInfo;
+use http::{Request, Response};
+use ratelimit::Time;
+use ratelimit_http::{ManualClock, RateLimitLayer, RuleLimiter};
+use tower::ServiceExt;
+
+const PROXY: &str = "10.0.0.1";
+const START: u64 = 1_800_000_000;
+
+struct App {
+    router: Router,
+    limiter: RuleLimiter,
+    clock: ManualClock,
+}
+
+/// A request such as `"GET /"` from `peer`.
+fn request(peer: &str, line: &str, headers: &[(&str, &str)]) -> Request<Body> {
+    let (method, target) = line.split_once(' ').unwrap();
+    let peer = ConnectInfo(SocketAddr::new(peer.parse::<IpAddr>().unwrap(), 4_000));
+    let start = Request::builder().method(method).uri(target).extension(peer);
+    headers
+        .iter()
+        .fold(start, |it, (name, value)| it.header(*name, *value))
+        .body(Body::empty())
+        .unwrap()
+}
+
+/// A rules file that trusts [`PROXY`], with one rule for each of `rules`: its fields, split by `; `.
+fn file(rules: &[&str]) -> String {
+    let table = |(index, fields): (usize, &&str)| {
+        format!("[[rule]]\nname = 'r{index}'\n{}\n", fields.replace("; ", "\n"))
+    };
+    format!(
+        "trusted_proxies = ['10.0.0.0/8']\n{}",
+        String::from_iter(rules.iter().enumerate().map(table))
+    )
+}
+
+impl App {
+    fn new(rules: &[&str]) -> Self {
+        Self::of_file(&file(rules))
+    }
+
+    fn of_file(text: &str) -> Self {
+        let clock = ManualClock::new();
+        clock.set(Time::from_secs(START));
+        let limiter = RuleLimiter::with_clock(text.parse().unwrap(), &clock);
+        let router =
+            Router::new().fallback(async || "hello").layer(RateLimitLayer::new(limiter.clone()));
+        Self { router, limiter, clock }
+    }
+
+    async fn send(&self, request: Request<Body>) -> Response<Body> {
+        self.router.clone().oneshot(request).await.unwrap()
+    }
+
+    async fn get(&self) -> Response<Body> {
+        self.send(request("192.0.2.1", "GET /", &[])).await
+    }
+
+    /// `Y` for each request that is allowed, and `n` for each 429.
+    async fn pattern(&self, requests: impl IntoIterator<Item = Request<Body>>) -> String {
+        let mut letters = String::new();
+        for request in requests {
+            letters.push(match self.send(request).await.status().as_u16() {
+                200 => 'Y',
+                429 => 'n',
+                other => panic!("status {other}"),
+            });
+        }
+        letters
+    }
+
+    async fn lines(&self, lines: &[&str]) -> String {
+        self.pattern(lines.iter().map(|line| request("192.0.2.1", line, &[]))).await
+    }
+
+    async fn repeat(&self, line: &str, count: usize) -> String {
+        self.lines(&vec![line; count]).await
+    }
+}

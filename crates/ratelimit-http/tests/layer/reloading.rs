@@ -1,0 +1,50 @@
+//! Changing the rules while they are in use.
+
+use std::fs;
+use std::time::Duration;
+
+use ratelimit_http::RulesSource;
+
+use crate::{App, file};
+
+#[tokio::test]
+async fn use_carries_over_and_a_new_quota_holds_at_once() {
+    let app = App::new(&["limit = '3/min'"]);
+    let change = |rules| app.limiter.set_rules(file(rules).parse().unwrap()).unwrap();
+    assert_eq!(app.repeat("GET /", 2).await, "YY");
+    change(&["limit = '3/min'", "limit = '1/h'; route = '/new'"]);
+    assert_eq!(app.repeat("GET /", 2).await, "Yn");
+    change(&["limit = '5/min'"]);
+    assert_eq!(app.repeat("GET /", 3).await, "YYn");
+    change(&["limit = '5/s'"]);
+    app.clock.advance(Duration::from_millis(200));
+    assert_eq!(app.repeat("GET /", 2).await, "Yn");
+    assert_eq!(app.limiter.statistics().rules[0].allowed, 6);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_file_is_followed_and_a_broken_one_changes_nothing() {
+    let (app, folder) = (App::new(&["limit = '1/h'"]), tempfile::tempdir().unwrap());
+    let path = folder.path().join("rules.toml");
+    let totals_two_seconds_later = async || {
+        tokio::time::sleep(Duration::from_secs(2)).await;
+        let totals = app.limiter.statistics();
+        (totals.reloads, totals.reload_errors)
+    };
+    fs::write(&path, file(&["limit = '2/h'"])).unwrap();
+    tokio::spawn(app.limiter.clone().follow(RulesSource::file(&path)));
+    assert_eq!(totals_two_seconds_later().await, (1, 0));
+    assert_eq!(app.repeat("GET /", 3).await, "YYn");
+
+    for (errors, broken) in [(1, file(&["limit = 'lots'"])), (2, String::new())] {
+        fs::write(&path, broken).unwrap();
+        assert_eq!(totals_two_seconds_later().await, (1, errors));
+    }
+    fs::remove_file(&path).unwrap();
+    assert_eq!(totals_two_seconds_later().await, (1, 3));
+    assert_eq!(app.repeat("GET /", 1).await, "n");
+
+    fs::write(&path, file(&["limit = '3/h'"])).unwrap();
+    assert_eq!(totals_two_seconds_later().await, (2, 3));
+    assert_eq!(app.repeat("GET /", 2).await, "Yn");
+}

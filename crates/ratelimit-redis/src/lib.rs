@@ -1,0 +1,32 @@
+//! Rate limits that many servers share, on Redis or Redis Cluster.
+//!
+//! ```no_run
+//! use ratelimit_redis::{Kind, Limit, Link, RedisLimiter};
+//!
+//! # async fn example() -> Result<(), Box<dyn std::error::Error>> {
+//! let limiter = RedisLimiter::new(Link::new("redis://127.0.0.1:6379")?);
+//! let login = Limit::new("login", Kind::TokenBucket, "5/min".parse()?)?;
+//!
+//! if limiter.check(&login, "203.0.113.7").await.allowed() {
+//!     println!("go ahead");
+//! }
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! Each decision is one atomic Lua call on the server's clock, and equals that of the same algorithm
+//! in [`ratelimit`]. A check never fails: when Redis does, each limit follows its [`OnStoreError`].
+//! The cargo feature `tls` adds `rediss://` URLs.
+
+#![forbid(unsafe_code)]
+
+mod limit;
+mod limiter;
+mod refusals;
+mod snapshot;
+mod wire;
+
+pub use limit::{Limit, LimitError};
+pub use limiter::RedisLimiter;
+pub use ratelimit::{Decision, Kind, OnStoreError, Outcome, Quota};
+pub use redis_link::{ConfigError, Identity, Link, Settings};

@@ -1,0 +1,59 @@
+-- A payload is an action and the time, if the caller sets it, and then a record for each key.
+local TAKE = 0
+local HEADER, HEADER_SIZE = '<Bd', 9
+local REQUEST = '<Bdddddd' -- kind, count, period, cost (whole, part), bucket's size (whole, part)
+local REPLY, DAY = '<Bddddd', 86400e6
+
+local DECIDE = { decide_window, decide_window, decide_log, decide_bucket, decide_bucket }
+local REFUND = { refund_window, refund_window, refund_log, refund_bucket, refund_bucket }
+
+local clock = call('TIME')
+local server_now = clock[1] * 1e6 + clock[2]
+
+local function write(key, kind, state, forgotten, now)
+  -- Keys expire by the server's clock, which goes on while a caller's own stands still.
+  if now ~= server_now then forgotten = forgotten - now + server_now + DAY end
+  local expiry = string.format('%d', ceil(forgotten / 1000))
+  if kind == SLIDING_LOG then return write_log(key, state, expiry) end
+  call('SET', key, state, 'PXAT', expiry)
+end
+
+-- Decides on the way down, and charges on the way back up if all of them fitted.
+local function take(index, last, payload, offset, now, all_fit)
+  local kind, count, period, cost, cost_part, size, size_part, next_offset = unpack(REQUEST, payload, offset)
+  local key, decide, is_peek = KEYS[index], DECIDE[kind], cost + cost_part == 0
+  local fits, changed, state, forgotten, at, a, b, c = decide(key, kind, now, count, period, cost, cost_part, size, size_part)
+  fits = fits or is_peek
+  local reply = pack(REPLY, fits and 1 or 0, now, at, a, b, c)
+  all_fit = all_fit and fits
+  if index < last then
+    local rest
+    rest, all_fit = take(index + 1, last, payload, next_offset, now, all_fit)
+    reply = reply .. rest
+  end
+  if all_fit and not is_peek then
+    write(key, kind, state, forgotten, now)
+  elseif changed then
+    -- Or the key would still expire by the old quota.
+    local _, _, carried, until_then = decide(key, kind, now, count, period, 0, 0, size, size_part)
+    write(key, kind, carried, until_then, now)
+  end
+  return reply, all_fit
+end
+
+-- Here each request is followed by the reply that it got, which names the grant.
+local function refund(first, last, payload, offset, now)
+  for index = first, last do
+    local kind, count, period, cost, cost_part, _, _, reply = unpack(REQUEST, payload, offset)
+    local _, _, granted, a, b, _, next_offset = unpack(REPLY, payload, reply)
+    REFUND[kind](KEYS[index], kind, now, count, period, cost, cost_part, granted, a, b)
+    offset = next_offset
+  end
+  return ''
+end
+
+local function handle(first_key, key_count, payload)
+  local action, now = unpack(HEADER, payload)
+  if now < 0 then now = server_now end
+  return (action == TAKE and take or refund)(first_key, first_key + key_count - 1, payload, HEADER_SIZE + 1, now, true)
+end

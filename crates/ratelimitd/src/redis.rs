@@ -1,0 +1,60 @@
+//! The options that say where Redis is.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+use fs_err as fs;
+use ratelimit_http::{Identity, Link, Settings};
+
+#[derive(clap::Args)]
+#[group(id = "redis options")]
+#[command(next_help_heading = "Redis")]
+pub struct Options {
+    /// A server, or a node of a cluster; may be repeated. Use the variable to keep a password out
+    /// of the list of processes
+    #[arg(
+        long = "redis",
+        value_name = "URL",
+        env = "RATELIMITD_REDIS",
+        hide_env_values = true,
+        value_delimiter = ' '
+    )]
+    urls: Vec<String>,
+    /// What every key starts with. Gateways with the same prefix share counts and published rules
+    #[arg(long, value_name = "TEXT", default_value = "groundwork")]
+    redis_prefix: String,
+    /// How long to wait for an answer, in milliseconds
+    #[arg(long, value_name = "MS", default_value_t = 250)]
+    redis_deadline: u64,
+    /// Certificate authorities in PEM, to trust in place of the system's
+    #[arg(long, value_name = "FILE", requires = "urls")]
+    redis_ca: Option<PathBuf>,
+    /// Our certificate in PEM, for a server that asks for one
+    #[arg(long, value_name = "FILE", requires = "redis_key")]
+    redis_cert: Option<PathBuf>,
+    /// Its private key in PEM
+    #[arg(long, value_name = "FILE", requires = "redis_cert")]
+    redis_key: Option<PathBuf>,
+}
+
+impl Options {
+    /// `None` if no server is named.
+    pub fn settings(&self) -> Result<Option<Settings>> {
+        let Some(url) = self.urls.first() else { return Ok(None) };
+        let read = |file: &Option<PathBuf>| file.as_ref().map(fs::read).transpose();
+        let identity = read(&self.redis_cert)?.zip(read(&self.redis_key)?);
+        Ok(Some(Settings {
+            urls: self.urls.clone(),
+            prefix: self.redis_prefix.clone(),
+            deadline: Duration::from_millis(self.redis_deadline),
+            authorities: read(&self.redis_ca)?,
+            identity: identity.map(|(certificate, key)| Identity { certificate, key }),
+            ..Settings::new(url)
+        }))
+    }
+
+    pub fn link(&self) -> Result<Option<Link>> {
+        Ok(self.settings()?.map(Link::with_settings).transpose()?)
+    }
+}

@@ -1,0 +1,42 @@
+//! Runs Lua scripts on one Redis server or a cluster, in batches and at most once.
+//!
+//! The `redis` crate's cluster client sends a request again after an I/O error, so a script can
+//! count twice. This link uses that crate for single connections only, and sends again only after
+//! an answer that says that nothing ran: `MOVED`, `ASK`, `TRYAGAIN` or `NOSCRIPT`.
+//!
+//! ```no_run
+//! use std::sync::LazyLock;
+//! use redis_link::{Call, Link, Script};
+//!
+//! static APPEND: LazyLock<Script> = LazyLock::new(|| {
+//!     Script::new("local function handle(key, _, payload)
+//!         return tostring(redis.call('APPEND', KEYS[key], payload))
+//!     end")
+//! });
+//!
+//! # async fn example() -> Result<(), Box<dyn std::error::Error>> {
+//! let link = Link::new("redis://127.0.0.1:6379")?;
+//! let call = Call { script: &APPEND, keys: vec!["greeting".into()], payload: b"hi".into() };
+//! assert_eq!(link.run(call).await?, b"2");
+//! # Ok(())
+//! # }
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod connect;
+mod error;
+mod flight;
+mod key;
+mod link;
+mod node;
+mod routes;
+mod script;
+mod settings;
+mod slots;
+
+pub use error::{ConfigError, Error};
+pub use key::Tag;
+pub use link::Link;
+pub use script::{Call, MAX_KEYS, Script};
+pub use settings::{Identity, Settings};

@@ -1,0 +1,33 @@
+//! Certificates for a server with TLS.
+
+use std::fs;
+
+use tempfile::TempDir;
+
+/// A certificate for 127.0.0.1 that is its own authority, and its key, in PEM.
+#[derive(Debug)]
+pub struct Certificates {
+    /// The certificate.
+    pub certificate: String,
+    /// Its private key.
+    pub key: String,
+    folder: TempDir,
+}
+
+impl Certificates {
+    /// A new pair.
+    pub fn generate() -> Self {
+        let made = rcgen::generate_simple_self_signed(["127.0.0.1".into()]).expect("a certificate");
+        let (certificate, key) = (made.cert.pem(), made.signing_key.serialize_pem());
+        let folder = TempDir::new().expect("a folder");
+        fs::write(folder.path().join("both.pem"), format!("{certificate}{key}")).expect("a file");
+        Self { certificate, key, folder }
+    }
+
+    /// The options of a server that presents this on `port`, and asks its clients for the same.
+    pub fn options(&self, port: u16) -> String {
+        let file = self.folder.path().join("both.pem");
+        let files = ["cert", "key", "ca-cert"].map(|it| format!("tls-{it}-file {file:?}\n"));
+        format!("tls-port {port}\n{}", files.concat())
+    }
+}

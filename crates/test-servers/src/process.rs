@@ -1,0 +1,99 @@
+//! A child process, and a port for it.
+
+use std::fs::{self, File};
+use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU16, Ordering};
+use std::time::{Duration, Instant};
+use std::{env, thread};
+
+use tempfile::NamedTempFile;
+
+/// Only so that a test which would hang fails.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// Waits until `condition` holds, and panics with `what` if it never does.
+#[track_caller]
+pub fn eventually(what: &str, mut condition: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !condition() {
+        assert!(start.elapsed() < PATIENCE, "gave up waiting until {what}");
+        thread::sleep(Duration::from_millis(10));
+    }
+}
+
+/// A port below those that outgoing connections take, so it is still free a moment later.
+pub fn free_port() -> u16 {
+    static NEXT: LazyLock<AtomicU16> = LazyLock::new(|| fastrand::u16(12_000..30_000).into());
+    let mut ports = std::iter::repeat_with(|| NEXT.fetch_add(1, Ordering::Relaxed));
+    ports.find(|&port| TcpListener::bind((Ipv4Addr::LOCALHOST, port)).is_ok()).expect("endless")
+}
+
+/// The first of these programs that is installed.
+pub fn program(names: &[&str]) -> PathBuf {
+    let path = env::var_os("PATH").unwrap_or_default();
+    let folders: Vec<_> = env::split_paths(&path).chain(["/usr/sbin".into()]).collect();
+    let mut files = names.iter().flat_map(|name| folders.iter().map(move |it| it.join(name)));
+    files.find(|file| file.is_file()).unwrap_or_else(|| panic!("install {}", names.join(" or ")))
+}
+
+/// A server that is killed when this is dropped.
+#[derive(Debug)]
+pub struct Process {
+    child: Child,
+    log: NamedTempFile,
+}
+
+impl Process {
+    /// Starts `command`, and waits until it listens on `port`.
+    pub fn listening(command: &mut Command, port: u16) -> Self {
+        let log = NamedTempFile::new().expect("a file for the log");
+        let output = || File::options().append(true).open(log.path()).expect("the log opens");
+        let child = command.stdin(Stdio::null()).stdout(output()).stderr(output()).spawn();
+        let mut process = Self { child: child.expect("the program starts"), log };
+        eventually("the server listens", || {
+            assert!(process.status().is_none(), "the server ended:\n{}", process.log());
+            TcpStream::connect((Ipv4Addr::LOCALHOST, port)).is_ok()
+        });
+        process
+    }
+
+    /// All that it has printed.
+    pub fn log(&self) -> String {
+        read(self.log.path())
+    }
+
+    /// How it ended, if it has.
+    pub fn status(&mut self) -> Option<ExitStatus> {
+        self.child.try_wait().expect("the child is ours")
+    }
+
+    /// Sends it a signal, such as `STOP`, `CONT` or `TERM`.
+    pub fn signal(&self, name: &str) {
+        let script = format!("kill -s {name} {}", self.child.id());
+        assert!(Command::new("sh").args(["-c", &script]).status().is_ok_and(|it| it.success()));
+    }
+
+    /// Ends it without warning.
+    pub fn kill(&mut self) {
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.kill();
+        if thread::panicking() {
+            let log = self.log();
+            let last: Vec<_> = log.lines().rev().take(5).collect();
+            last.iter().rev().for_each(|line| eprintln!("server: {line}"));
+        }
+    }
+}
+
+fn read(path: &Path) -> String {
+    String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into()
+}
