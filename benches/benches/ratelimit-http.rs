@@ -38,11 +38,24 @@ impl Workload {
     fn new(way: Way, count: usize) -> Self {
         let address = |id: u64| Ipv4Addr::from(0xc612_0000 + id as u32);
         let client = |id| (address(id), address(id).to_string().parse().unwrap());
-        let name = format!("{} clients{}", input::short(count), if way == Way::Proxied { ", proxied" } else { "" });
-        Self { name, way, clients: input::uniform(count, 1 << 18).into_iter().map(client).collect() }
+        let name = format!(
+            "{} clients{}",
+            input::short(count),
+            if way == Way::Proxied { ", proxied" } else { "" }
+        );
+        Self {
+            name,
+            way,
+            clients: input::uniform(count, 1 << 18).into_iter().map(client).collect(),
+        }
     }
 
-    fn time<S: Service<Request<()>, Error = Infallible>>(&self, suite: &mut Suite, [case, name]: [&str; 2], mut service: S) {
+    fn time<S: Service<Request<()>, Error = Infallible>>(
+        &self,
+        suite: &mut Suite,
+        [case, name]: [&str; 2],
+        mut service: S,
+    ) {
         if !suite.wants(case, &self.name) {
             return;
         }
@@ -52,7 +65,9 @@ impl Workload {
             let peer = if self.way == Way::Direct { *address } else { Ipv4Addr::LOCALHOST };
             request.extensions_mut().insert(ConnectInfo(SocketAddr::from((peer, 4_000))));
             if self.way == Way::Proxied {
-                request.headers_mut().insert(HeaderName::from_static("x-forwarded-for"), text.clone());
+                request
+                    .headers_mut()
+                    .insert(HeaderName::from_static("x-forwarded-for"), text.clone());
             }
             block_on(service.call(request))
         });
@@ -95,9 +110,13 @@ fn add_the_other_headers(mut response: Response<Body>) -> Response<Body> {
 }
 
 fn ours(limit: &str, routes: &[String]) -> RateLimitLayer {
-    let rule = |route: &String| format!("[[rule]]\nname = '{route}'\nroute = '{route}'\nlimit = '{limit}'\n");
+    let rule = |route: &String| {
+        format!("[[rule]]\nname = '{route}'\nroute = '{route}'\nlimit = '{limit}'\n")
+    };
     let rules = routes.iter().map(rule).collect::<String>();
-    let text = format!("trusted_proxies = ['127.0.0.1']\n[[rule]]\nname = 'api'\nlimit = '{limit}'\n{rules}");
+    let text = format!(
+        "trusted_proxies = ['127.0.0.1']\n[[rule]]\nname = 'api'\nlimit = '{limit}'\n{rules}"
+    );
     RateLimitLayer::new(RuleLimiter::new(text.parse::<Rules>().unwrap()))
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use benches::load::{at_fixed_rate, one_thread, run_callers, time_callers};
+use benches::load::{at_fixed_rate, on_two_cores, one_thread, run_callers, time_callers};
 use benches::{Goal, OURS, Suite, input};
 use ratelimit_redis::{Kind, Limit, Link, Outcome, RedisLimiter, Settings};
 use test_servers::{Cluster, Redis};
@@ -14,14 +14,15 @@ const THROTTLED: &str = "Redis decisions, one throttled client";
 const PEER: &str = "a script call each";
 const KEYS: usize = 100_000;
 
-/// The least that a token bucket on the server's clock can do: no figures, and no exact fractions.
+/// A lean token bucket on the server's clock. It gives the figures that ours does, in floating point.
 const PEER_SCRIPT: &str = "
     local clock = redis.call('TIME')
     local now = clock[1] * 1e6 + clock[2]
     local full_at = math.max(tonumber(redis.call('GET', KEYS[1]) or 0), now) + ARGV[1]
-    if full_at - now > tonumber(ARGV[2]) then return 0 end
+    local spare = ARGV[2] - (full_at - now)
+    if spare < 0 then return {0, 0, -spare, full_at - now - ARGV[1]} end
     redis.call('SET', KEYS[1], string.format('%d', full_at), 'PX', math.ceil((full_at - now) / 1000))
-    return 1";
+    return {1, spare / ARGV[1], 0, full_at - now}";
 
 /// Leaked, so that a call clones nothing.
 struct Ours {
@@ -32,10 +33,18 @@ struct Ours {
 
 impl Ours {
     fn new(runtime: &Runtime, url: String, kind: Kind, clients: usize) -> &'static Self {
-        let settings = Settings { deadline: Duration::from_secs(10), max_waiting: 1 << 20, ..Settings::new(url) };
+        let settings = Settings {
+            deadline: Duration::from_secs(10),
+            max_waiting: 1 << 20,
+            ..Settings::new(url)
+        };
         let link = runtime.block_on(async { Link::with_settings(settings).unwrap() });
         let limit = Limit::new("api", kind, "1000/h".parse().unwrap()).unwrap();
-        Box::leak(Box::new(Self { limiter: RedisLimiter::new(link), limit, clients: input::uniform(clients, 1 << 19) }))
+        Box::leak(Box::new(Self {
+            limiter: RedisLimiter::new(link),
+            limit,
+            clients: input::uniform(clients, 1 << 19),
+        }))
     }
 
     async fn check(&self, number: u64) {
@@ -50,7 +59,13 @@ impl Ours {
     }
 }
 
-fn against_the_peer(suite: &mut Suite, [case, workload]: [&str; 2], runtime: &Runtime, callers: u64, keys: usize) {
+fn against_the_peer(
+    suite: &mut Suite,
+    [case, workload]: [&str; 2],
+    runtime: &Runtime,
+    callers: u64,
+    keys: usize,
+) {
     if !suite.wants(case, workload) {
         return;
     }
@@ -65,11 +80,16 @@ fn against_the_peer(suite: &mut Suite, [case, workload]: [&str; 2], runtime: &Ru
     let info = client.get_connection_info().clone();
     let tcp = info.tcp_settings().clone().set_nodelay(true);
     let client = redis::Client::open(info.set_tcp_settings(tcp)).unwrap();
-    let connection = &*Box::leak(Box::new(runtime.block_on(client.get_multiplexed_async_connection()).unwrap()));
+    let connection =
+        &*Box::leak(Box::new(runtime.block_on(client.get_multiplexed_async_connection()).unwrap()));
     let script = &*Box::leak(Box::new(redis::Script::new(PEER_SCRIPT)));
     let call = move |number: u64| async move {
         let mut call = script.key(&ours.clients[number as usize % ours.clients.len()]);
-        call.arg(3_600_000).arg(3_600_000_000_u64).invoke_async::<bool>(&mut connection.clone()).await.unwrap();
+        call.arg(3_600_000)
+            .arg(3_600_000_000_u64)
+            .invoke_async::<[u64; 4]>(&mut connection.clone())
+            .await
+            .unwrap();
     };
     run_callers(runtime, 64, 0..1 << 19, call);
     time_callers(suite, [case, workload, PEER], runtime, callers, call);
@@ -79,7 +99,8 @@ fn against_the_peer(suite: &mut Suite, [case, workload]: [&str; 2], runtime: &Ru
 fn info(nodes: &[Redis], field: &str) -> f64 {
     let of = |node: &Redis| {
         let all: String = node.ask("INFO");
-        all.lines().find_map(|line| line.strip_prefix(field)?.strip_prefix(':')?.parse::<f64>().ok())
+        all.lines()
+            .find_map(|line| line.strip_prefix(field)?.strip_prefix(':')?.parse::<f64>().ok())
     };
     nodes.iter().filter_map(of).sum()
 }
@@ -94,7 +115,9 @@ fn cost_a_shard(suite: &mut Suite, runtime: &Runtime) {
         if !suite.wants("cost", kind.name()) {
             continue;
         }
-        for (layout, nodes) in [("one server", vec![Redis::start()]), ("a shard", Cluster::start(1).nodes)] {
+        for (layout, nodes) in
+            [("one server", vec![Redis::start()]), ("a shard", Cluster::start(1).nodes)]
+        {
             let empty = info(&nodes, "used_memory");
             let ours = Ours::new(runtime, nodes[0].url(), kind, KEYS).warm(runtime);
             let (before, calls) = (cpu_micros(&nodes), 200_000);
@@ -109,17 +132,24 @@ fn cost_a_shard(suite: &mut Suite, runtime: &Runtime) {
 
 fn latency(suite: &mut Suite, runtime: &Runtime) {
     for (shards, rate) in [(0, 10_000), (0, 100_000), (1, 17_000), (6, 17_000), (6, 100_000)] {
-        let layout = if shards == 0 { "one server".into() } else { format!("a cluster of {shards}") };
+        let layout =
+            if shards == 0 { "one server".into() } else { format!("a cluster of {shards}") };
         if !suite.wants("latency", &layout) {
             continue;
         }
-        let nodes = if shards == 0 { vec![Redis::start()] } else { Cluster::start(shards).nodes };
-        let ours = Ours::new(runtime, nodes[0].url(), Kind::TokenBucket, KEYS).warm(runtime);
-        let latencies = at_fixed_rate(runtime, rate, 5, |number| ours.check(number));
         let name = format!("ms at {}/s offered, {layout}", input::short(rate as usize));
+        let start =
+            || if shards == 0 { vec![Redis::start()] } else { Cluster::start(shards).nodes };
+        let (latencies, micros) = on_two_cores(start, |nodes| {
+            let ours = Ours::new(runtime, nodes[0].url(), Kind::TokenBucket, KEYS).warm(runtime);
+            let before = cpu_micros(&nodes);
+            let latencies = at_fixed_rate(runtime, rate, 5, |number| ours.check(number));
+            (latencies, cpu_micros(&nodes) - before)
+        });
         for (label, quantile) in [("p50", 0.5), ("p99", 0.99), ("p99.9", 0.999)] {
             suite.figure(&name, label, latencies.value_at_quantile(quantile) as f64 / 1e3);
         }
+        suite.figure(&name, "server's µs a decision", micros / latencies.len() as f64);
     }
 }
 

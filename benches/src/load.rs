@@ -14,6 +14,23 @@ pub fn one_thread() -> Runtime {
     Builder::new_current_thread().enable_all().build().expect("a runtime")
 }
 
+/// Runs `measure` on one core, with the servers that `start` makes on another. A load generator
+/// never sleeps, and a server that is woken on its core would wait out a time slice.
+pub fn on_two_cores<S, R: Send>(
+    start: impl FnOnce() -> S + Send,
+    measure: impl FnOnce(S) -> R + Send,
+) -> R {
+    let cores = core_affinity::get_core_ids().unwrap_or_default();
+    let move_to = |core: usize| cores.get(core).copied().map(core_affinity::set_for_current);
+    let pinned = || {
+        move_to(1);
+        let servers = start();
+        move_to(0);
+        measure(servers)
+    };
+    std::thread::scope(|scope| scope.spawn(pinned).join().expect("the measurement does not panic"))
+}
+
 /// Times `callers` tasks that each await one call after another. Each call has its own number.
 pub fn time_callers<F: Future<Output = ()> + Send>(
     suite: &mut Suite,
@@ -48,7 +65,8 @@ pub fn run_callers<F: Future<Output = ()> + Send>(
             }
         }
     };
-    runtime.block_on(async { JoinSet::from_iter((0..callers as usize).map(caller)).join_all().await });
+    runtime
+        .block_on(async { JoinSet::from_iter((0..callers as usize).map(caller)).join_all().await });
     start.elapsed()
 }
 

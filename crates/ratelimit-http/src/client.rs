@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::net::IpAddr;
 
+use sha2::{Digest, Sha256};
 use smallvec::SmallVec;
 
 use crate::address::{Origin, subscriber};
@@ -12,7 +13,10 @@ use crate::{KeyPart, NoAddress, Peer, Request, Rule, Rules};
 
 /// Each part is a letter, its bytes, and their number. So no text can pose as another client's key.
 /// Redis stores a digest of this, so the layout must not change.
-pub(crate) type ClientKey = SmallVec<[u8; 32]>;
+pub(crate) type ClientKey = SmallVec<[u8; MAX_KEY_LEN]>;
+
+/// A longer key is kept as its digest, so that a client cannot choose how much memory it takes.
+const MAX_KEY_LEN: usize = 32;
 
 /// A request, with what is worked out at most once for all the rules.
 pub(crate) struct Client<'a> {
@@ -37,7 +41,7 @@ impl<'a> Client<'a> {
         let is_tier =
             |wanted: &String| self.tier().is_some_and(|it| it.eq_ignore_ascii_case(wanted));
         let applies = rule.covers_method(self.request.method)
-            && rule.route.as_ref().is_none_or(|route| self.path().any(|path| route.matches(path)))
+            && rule.route.as_ref().is_none_or(|route| self.path().match_route(route))
             && rule.tier.as_ref().is_none_or(is_tier);
         if !applies || rule.networks.is_empty() {
             return Ok(applies);
@@ -49,8 +53,7 @@ impl<'a> Client<'a> {
         }
     }
 
-    pub(crate) fn key(&self, rule: &Rule) -> Result<ClientKey, NoAddress> {
-        let mut key = ClientKey::new();
+    pub(crate) fn write_key(&self, rule: &Rule, key: &mut ClientKey) -> Result<(), NoAddress> {
         for part in &rule.key {
             let (letter, text) = match part {
                 KeyPart::Ip => (b'a', None),
@@ -61,19 +64,22 @@ impl<'a> Client<'a> {
                 }
                 KeyPart::Header(name) => (b'h', sole_value(self.request.headers, name)),
                 KeyPart::Path => {
-                    push(&mut key, b'p', &self.path().canonical().collect::<SmallVec<[u8; 128]>>());
+                    push(key, b'p', &self.path().canonical());
                     continue;
                 }
             };
             match (text, self.subscriber(), self.request.peer) {
-                (Some(text), ..) => push(&mut key, letter, text),
-                (None, Some(IpAddr::V4(address)), _) => push(&mut key, b'a', &address.octets()),
-                (None, Some(IpAddr::V6(address)), _) => push(&mut key, b'a', &address.octets()),
-                (None, None, Peer::Named(name)) => push(&mut key, b'n', name.as_bytes()),
+                (Some(text), ..) => push(key, letter, text),
+                (None, Some(IpAddr::V4(address)), _) => push(key, b'a', &address.octets()),
+                (None, Some(IpAddr::V6(address)), _) => push(key, b'a', &address.octets()),
+                (None, None, Peer::Named(name)) => push(key, b'n', name.as_bytes()),
                 (None, None, _) => return Err(NoAddress),
             }
         }
-        Ok(key)
+        if key.len() > MAX_KEY_LEN {
+            *key = ClientKey::from_slice(&Sha256::digest(&key[..]));
+        }
+        Ok(())
     }
 
     fn path(&self) -> &Readings<'a> {

@@ -5,18 +5,11 @@ use std::sync::Arc;
 use ratelimit::{AnyAlgorithm, Clock, Keyed, Outcome};
 #[cfg(feature = "redis")]
 use ratelimit_redis::{Limit, RedisLimiter};
-use sha2::{Digest, Sha256};
-use smallvec::SmallVec;
 
 use crate::client::ClientKey;
+use crate::finding::{Findings, all_allow};
 use crate::table::Match;
 use crate::{Rules, RulesError};
-
-/// A longer key is kept as its digest, so that a client cannot choose how much memory it takes.
-const MAX_KEY_LEN: usize = 64;
-
-/// Each with the index of its rule.
-pub(crate) type Outcomes = SmallVec<[(usize, Outcome); 1]>;
 
 #[derive(Debug)]
 pub(crate) enum Counts {
@@ -28,7 +21,7 @@ pub(crate) enum Counts {
 #[derive(Debug)]
 pub(crate) struct Local {
     pub(crate) clock: Clock,
-    pub(crate) limiters: Vec<Arc<Keyed<Vec<u8>, AnyAlgorithm>>>,
+    pub(crate) limiters: Vec<Arc<Keyed<ClientKey, AnyAlgorithm>>>,
 }
 
 #[cfg(feature = "redis")]
@@ -75,34 +68,27 @@ impl Local {
     }
 
     /// A shadow sees only the requests that the other rules let through.
-    pub(crate) fn decide(&self, enforced: &[Match], shadows: &[Match]) -> Outcomes {
-        let limit = |it: &'_ Match| &*self.limiters[it.rule];
-        let alone = |it: &Match| (it.rule, Outcome::Decided(limit(it).check(&it.key[..])));
-        let mut outcomes = Outcomes::new();
-        if let [only] = enforced {
-            outcomes.push(alone(only));
-        } else {
-            let decisions =
-                ratelimit::check_all(enforced.iter().map(|it| (limit(it), &it.key[..])), 1);
-            outcomes.extend(
-                enforced.iter().map(|it| it.rule).zip(decisions.into_iter().map(Outcome::Decided)),
-            );
+    #[inline]
+    pub(crate) fn decide(&self, enforced: &[Match], shadows: &[Match]) -> Findings {
+        let limit = |it: &Match| &*self.limiters[it.rule];
+        let alone = |it: &Match| it.finding(&Outcome::Decided(limit(it).check(&it.key)));
+        let mut findings = match enforced {
+            [only] => Findings::from([alone(only)]),
+            _ => {
+                let decisions =
+                    ratelimit::check_all(enforced.iter().map(|it| (limit(it), &it.key)), 1);
+                enforced
+                    .iter()
+                    .zip(decisions)
+                    .map(|(it, decision)| it.finding(&Outcome::Decided(decision)))
+                    .collect()
+            }
+        };
+        if !shadows.is_empty() && all_allow(&findings) {
+            findings.extend(shadows.iter().map(alone));
         }
-        if !shadows.is_empty() && all_allow(&outcomes) {
-            outcomes.extend(shadows.iter().map(alone));
-        }
-        outcomes
+        findings
     }
-}
-
-pub(crate) fn shorten(key: &mut ClientKey) {
-    if key.len() > MAX_KEY_LEN {
-        *key = ClientKey::from_slice(&Sha256::digest(&key[..]));
-    }
-}
-
-fn all_allow(outcomes: &Outcomes) -> bool {
-    outcomes.iter().all(|(_, outcome)| outcome.allowed())
 }
 
 #[cfg(feature = "redis")]
@@ -128,18 +114,19 @@ impl Shared {
         Ok(Self { redis: self.redis.clone(), limits })
     }
 
-    pub(crate) async fn decide(&self, enforced: &[Match], shadows: &[Match]) -> Outcomes {
+    pub(crate) async fn decide(&self, enforced: &[Match], shadows: &[Match]) -> Findings {
         let limits: Vec<_> =
             enforced.iter().map(|it| (&*self.limits[it.rule], &it.key[..])).collect();
-        let decided = self.redis.check_all(&limits, 1).await;
-        let mut outcomes: Outcomes = enforced.iter().map(|it| it.rule).zip(decided).collect();
-        if !shadows.is_empty() && all_allow(&outcomes) {
-            let checks =
-                shadows.iter().map(|it| self.redis.check(&self.limits[it.rule], &it.key[..]));
-            let decided = futures_util::future::join_all(checks).await;
-            outcomes.extend(shadows.iter().map(|it| it.rule).zip(decided));
+        let outcomes = self.redis.check_all(&limits, 1).await;
+        let mut findings: Findings =
+            enforced.iter().zip(&outcomes).map(|(it, outcome)| it.finding(outcome)).collect();
+        if !shadows.is_empty() && all_allow(&findings) {
+            let alone = async |it: &Match| {
+                it.finding(&self.redis.check(&self.limits[it.rule], &it.key[..]).await)
+            };
+            findings.extend(futures_util::future::join_all(shadows.iter().map(alone)).await);
         }
-        outcomes
+        findings
     }
 }
 

@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use http::{HeaderMap, HeaderName, HeaderValue};
-use ratelimit::{Decision, Time};
+use ratelimit::Time;
 
 use crate::Rule;
+use crate::finding::Finding;
 
 const LIMIT: HeaderName = HeaderName::from_static("x-ratelimit-limit");
 const REMAINING: HeaderName = HeaderName::from_static("x-ratelimit-remaining");
@@ -21,7 +22,7 @@ const MAX_INTEGER: u64 = 999_999_999_999_999;
 /// What is the same in all of a rule's responses.
 #[derive(Debug)]
 pub(crate) struct Labels {
-    policy: HeaderValue,
+    policy: String,
     before_remaining: String,
 }
 
@@ -33,7 +34,7 @@ impl Labels {
         let count = u128::from(quota.count()).saturating_mul(u128::from(window) * 1_000_000_000);
         let count = (count / quota.period().as_nanos()).min(MAX_INTEGER.into());
         let policy = format!("\"{name}\";q={count};w={window}");
-        Self { policy: value(policy.into()), before_remaining: format!("\"{name}\";r=") }
+        Self { policy, before_remaining: format!("\"{name}\";r=") }
     }
 }
 
@@ -43,36 +44,36 @@ pub(crate) fn whole_seconds(span: Duration) -> u64 {
 }
 
 /// The IETF's fields list every rule. The others have room for one: the tightest.
-pub(crate) fn write<'a>(
-    headers: &mut HeaderMap,
-    figures: impl Iterator<Item = (&'a Labels, &'a Decision)> + Clone,
-    now: Time,
-) {
-    let tightness = |it: &&Decision| (it.retry_after, Reverse(it.remaining), it.reset_after);
-    let Some(tightest) = figures.clone().map(|(_, it)| it).max_by_key(tightness) else { return };
+pub(crate) fn write(headers: &mut HeaderMap, findings: &[Finding], labels: &[Labels], now: Time) {
+    let shown = || findings.iter().filter(|it| it.is_shown());
+    let tightness = |it: &&Finding| (it.retry_after(), Reverse(it.remaining), it.reset_after());
+    let Some(tightest) = shown().max_by_key(tightness) else { return };
     // All the values are slices of one buffer, which saves an allocation for each.
-    let mut text = Vec::with_capacity(96);
-    let reset = whole_seconds((now + tightest.reset_after).since(Time::ZERO));
-    let ends = [tightest.limit, tightest.remaining, reset].map(|it| push_number(&mut text, it));
-    for (index, (labels, decision)) in figures.clone().enumerate() {
-        text.extend(if index == 0 { &b""[..] } else { b", " });
-        text.extend(labels.before_remaining.as_bytes());
-        push_number(&mut text, decision.remaining.min(MAX_INTEGER));
-        text.extend(b";t=");
-        push_number(&mut text, whole_seconds(decision.retry_after.unwrap_or(decision.reset_after)));
-    }
+    let mut text = Vec::with_capacity(160);
+    let limit = push_number(&mut text, tightest.limit);
+    let remaining = push_number(&mut text, tightest.remaining);
+    let reset =
+        push_number(&mut text, whole_seconds((now + tightest.reset_after()).since(Time::ZERO)));
+    let state = push_list(&mut text, shown(), |text, it| {
+        text.extend_from_slice(labels[it.rule].before_remaining.as_bytes());
+        push_number(text, it.remaining.min(MAX_INTEGER));
+        text.extend_from_slice(b";t=");
+        push_number(text, whole_seconds(it.retry_after().unwrap_or(it.reset_after())));
+    });
+    push_list(&mut text, shown(), |text, it| {
+        text.extend_from_slice(labels[it.rule].policy.as_bytes())
+    });
+
     let mut text = Bytes::from(text);
-    let [limit, remaining, reset] =
-        [ends[0], ends[1] - ends[0], ends[2] - ends[1]].map(|length| value(text.split_to(length)));
     let is_tightest = inner_remaining(headers).is_none_or(|inner| tightest.remaining < inner);
-    headers.reserve(5);
-    if is_tightest {
-        headers.insert(LIMIT, limit);
-        headers.insert(REMAINING, remaining);
-        headers.insert(RESET, reset);
+    for (name, length) in [(LIMIT, limit), (REMAINING, remaining), (RESET, reset)] {
+        let number = value(text.split_to(length));
+        if is_tightest {
+            headers.insert(name, number);
+        }
     }
-    headers.append(STATE, value(text));
-    headers.append(POLICY, policies(figures.map(|(labels, _)| &labels.policy)));
+    headers.append(STATE, value(text.split_to(state)));
+    headers.append(POLICY, value(text));
 }
 
 /// Of another layer, nearer to the handler.
@@ -80,21 +81,32 @@ fn inner_remaining(headers: &HeaderMap) -> Option<u64> {
     headers.get(REMAINING)?.to_str().ok()?.parse().ok()
 }
 
-/// One line, since a proxy may copy only a header's first.
-fn policies<'a>(mut all: impl Iterator<Item = &'a HeaderValue> + Clone) -> HeaderValue {
-    let list = all.clone().map(HeaderValue::as_bytes);
-    match (all.next(), all.next()) {
-        (Some(only), None) => only.clone(),
-        _ => value(list.collect::<Vec<_>>().join(&b", "[..]).into()),
+/// As one line, since a proxy may copy only a header's first. Gives its length.
+fn push_list<T>(
+    text: &mut Vec<u8>,
+    items: impl Iterator<Item = T>,
+    push: impl Fn(&mut Vec<u8>, T),
+) -> usize {
+    let start = text.len();
+    for item in items {
+        if text.len() > start {
+            text.extend_from_slice(b", ");
+        }
+        push(text, item);
     }
+    text.len() - start
 }
 
-/// Gives the new length.
+/// Gives its length.
+#[inline]
 fn push_number(text: &mut Vec<u8>, number: u64) -> usize {
-    text.extend(itoa::Buffer::new().format(number).as_bytes());
-    text.len()
+    let mut digits = itoa::Buffer::new();
+    let digits = digits.format(number).as_bytes();
+    text.extend_from_slice(digits);
+    digits.len()
 }
 
+#[inline]
 fn value(text: Bytes) -> HeaderValue {
     HeaderValue::from_maybe_shared(text).expect("names are checked to be printable")
 }

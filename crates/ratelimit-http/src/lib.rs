@@ -45,6 +45,7 @@ mod address;
 mod client;
 mod concurrency;
 mod counts;
+mod finding;
 mod headers;
 mod layer;
 mod limiter;
@@ -63,7 +64,7 @@ pub use layer::{RateLimit, RateLimitLayer, Stamped};
 pub use limiter::RuleLimiter;
 #[cfg(feature = "redis")]
 pub use published::{PublishError, publish};
-pub use ratelimit::{Clock, Concurrency, Kind, ManualClock, OnStoreError, Outcome, Quota};
+pub use ratelimit::{Clock, Concurrency, Kind, ManualClock, OnStoreError, Quota};
 #[cfg(feature = "redis")]
 pub use ratelimit_redis::{Identity, Link, RedisLimiter, Settings};
 pub use request::{NoAddress, Peer, Request, Tier, User};

@@ -1,5 +1,6 @@
 //! Holds the rules in force, and decides by them.
 
+use std::net::IpAddr;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
@@ -7,11 +8,13 @@ use std::time::Duration;
 use arc_swap::ArcSwap;
 use futures_util::future::BoxFuture;
 use ratelimit::{Clock, Keyed, Quota, TokenBucket};
+use tracing::Level;
 
 use crate::address::Doubt;
 use crate::client::Client;
-use crate::counts::{self, Counts, Local, Outcomes};
-use crate::table::Table;
+use crate::counts::{Counts, Local};
+use crate::finding::{Findings, Stance, all_allow};
+use crate::table::{Matches, Table, split};
 use crate::{NoAddress, Request, Rules, RulesError, RulesSource, Statistics, Verdict};
 
 /// Applies a set of rules, which can be replaced while it runs. Its clones share everything.
@@ -78,7 +81,7 @@ impl RuleLimiter {
     /// If a rule is outside the range in which Redis is exact.
     #[cfg(feature = "redis")]
     pub fn on_redis(rules: Rules, redis: crate::RedisLimiter) -> Result<Self, RulesError> {
-        let counts = Counts::Shared(Arc::new(counts::Shared { redis, limits: Vec::new() }));
+        let counts = Counts::Shared(Arc::new(crate::counts::Shared { redis, limits: Vec::new() }));
         Self::on(counts, Clock::system(), rules)
     }
 
@@ -169,54 +172,62 @@ impl RuleLimiter {
     #[inline]
     pub(crate) fn start(&self, request: &Request<'_>) -> Result<Check, NoAddress> {
         let (table, now) = (self.0.table.load_full(), self.0.clock.now());
-        let (mut matches, client) = {
-            let client = Client::new(request, &table.rules);
-            let matches = table.matches(&client).inspect_err(|error| self.0.warn_of(error))?;
-            if let Some(doubt) = client.origin.doubt {
-                self.0.report_doubt(doubt, &client);
-            }
-            (matches, client.subscriber())
-        };
-        matches.iter_mut().for_each(|it| counts::shorten(&mut it.key));
-        let outcomes = match &table.counts {
-            _ if matches.is_empty() => Outcomes::new(),
+        let mut matches = Matches::new();
+        let client = self.0.look_at(request, &table, &mut matches)?;
+        let findings = match &table.counts {
+            _ if matches.is_empty() => Findings::new(),
             Counts::Local(local) => {
-                let (enforced, shadows) = table.split(&matches);
+                let (enforced, shadows) = split(&matches);
                 local.decide(enforced, shadows)
             }
             #[cfg(feature = "redis")]
             Counts::Shared(redis) => {
                 let (shared, redis) = (Arc::clone(&self.0), Arc::clone(redis));
                 return Ok(Check::Pending(Box::pin(async move {
-                    let (enforced, shadows) = table.split(&matches);
-                    let outcomes = redis.decide(enforced, shadows).await;
-                    shared.record(Verdict { table, outcomes, client, now })
+                    let (enforced, shadows) = split(&matches);
+                    let findings = redis.decide(enforced, shadows).await;
+                    shared.record(&table, &findings, client);
+                    Verdict { table, findings, client, now }
                 })));
             }
         };
-        Ok(Check::Done(self.0.record(Verdict { table, outcomes, client, now })))
+        self.0.record(&table, &findings, client);
+        Ok(Check::Done(Verdict { table, findings, client, now }))
     }
 }
 
 impl Shared {
+    /// Finds the rules that apply, and gives the client's address.
+    #[inline]
+    fn look_at(
+        &self,
+        request: &Request<'_>,
+        table: &Table,
+        matches: &mut Matches,
+    ) -> Result<Option<IpAddr>, NoAddress> {
+        let client = Client::new(request, &table.rules);
+        table.find_matches(&client, matches).inspect_err(|error| self.warn_of(error))?;
+        if let Some(doubt) = client.origin.doubt {
+            self.report_doubt(doubt, &client);
+        }
+        Ok(client.subscriber())
+    }
+
     /// A log names the rule and the address. A header or a path may hold a secret.
     #[inline]
-    fn record(&self, verdict: Verdict) -> Verdict {
-        let goes = verdict.allowed();
-        for (index, outcome) in &verdict.outcomes {
-            verdict.table.counters[*index].count(outcome, goes);
-            let rule = verdict.table.rule(*index);
-            if outcome.decision().is_some_and(|it| !it.allowed) && self.may_log(rule.name()) {
-                let client = verdict.client.map(tracing::field::display);
-                tracing::info!(
-                    rule = rule.name(),
-                    shadow = rule.is_shadow,
-                    client,
-                    "over the limit"
-                );
+    fn record(&self, table: &Table, findings: &Findings, client: Option<IpAddr>) {
+        let goes = all_allow(findings);
+        for finding in findings {
+            table.counters[finding.rule].count(finding.stance, goes);
+            let rule = table.rule(finding.rule).name();
+            if finding.stance == Stance::Refused
+                && tracing::enabled!(Level::INFO)
+                && self.may_log(rule)
+            {
+                let client = client.map(tracing::field::display);
+                tracing::info!(rule, shadow = finding.is_shadow, client, "over the limit");
             }
         }
-        verdict
     }
 
     #[cold]

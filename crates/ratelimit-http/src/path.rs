@@ -7,11 +7,16 @@
 use std::borrow::Cow;
 
 use percent_encoding::percent_decode;
+use smallvec::SmallVec;
+
+use crate::Route;
+
+type Segments<'a> = SmallVec<[&'a [u8]; 8]>;
 
 #[derive(Debug)]
 pub(crate) enum Readings<'a> {
     /// The usual case: all agree.
-    Plain(&'a [u8]),
+    Plain(Segments<'a>),
     /// The most thorough first.
     Several([Vec<u8>; 4]),
 }
@@ -26,8 +31,9 @@ impl<'a> Readings<'a> {
     pub(crate) fn of(target: &'a [u8]) -> Self {
         let path = path_of(target);
         let is_odd = |byte: &u8| matches!(byte, b'%' | b'\\' | b';');
-        if !path.iter().any(is_odd) && !segments(path).any(|it| matches!(it, b"." | b"..")) {
-            return Self::Plain(path);
+        let plain: Segments<'a> = segments(path).collect();
+        if !path.iter().any(is_odd) && !plain.iter().any(|it| matches!(*it, b"." | b"..")) {
+            return Self::Plain(plain);
         }
         let decoded: Cow<'_, [u8]> = percent_decode(path).into();
         let decoded_first =
@@ -41,24 +47,25 @@ impl<'a> Readings<'a> {
         ])
     }
 
-    pub(crate) fn any(&self, matches: impl Fn(&[u8]) -> bool) -> bool {
+    #[inline]
+    pub(crate) fn match_route(&self, route: &Route) -> bool {
         match self {
-            Self::Plain(path) => matches(path),
-            Self::Several(readings) => readings.iter().any(|reading| matches(reading)),
+            Self::Plain(plain) => route.matches(plain.iter().copied()),
+            Self::Several(readings) => readings.iter().any(|it| route.matches(segments(it))),
         }
     }
 
     /// The same bytes for every spelling.
-    pub(crate) fn canonical(&self) -> impl Iterator<Item = u8> {
-        let path = match self {
-            Self::Plain(path) => path,
-            Self::Several([thorough, ..]) => &thorough[..],
-        };
-        segments(path).flat_map(|segment| b"/".iter().chain(segment)).map(u8::to_ascii_lowercase)
+    pub(crate) fn canonical(&self) -> Vec<u8> {
+        match self {
+            Self::Plain(plain) => plain.join(&b'/'),
+            Self::Several([thorough, ..]) => thorough.clone(),
+        }
+        .to_ascii_lowercase()
     }
 }
 
-pub(crate) fn segments(path: &[u8]) -> impl Iterator<Item = &[u8]> {
+fn segments(path: &[u8]) -> impl Iterator<Item = &[u8]> {
     path.split(|&byte| byte == b'/').filter(|segment| !segment.is_empty())
 }
 

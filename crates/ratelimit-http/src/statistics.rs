@@ -2,7 +2,8 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use ratelimit::Outcome;
+use crate::Rule;
+use crate::finding::Stance;
 
 /// A limiter's totals.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -47,18 +48,19 @@ pub(crate) struct Counters {
 }
 
 impl Counters {
-    pub(crate) fn count(&self, outcome: &Outcome, request_goes: bool) {
-        let counter = match outcome {
-            Outcome::Denied => &self.denied,
-            _ if !outcome.allowed() => &self.refused,
-            _ if !request_goes => return,
-            Outcome::Waived => &self.waived,
-            _ => &self.allowed,
+    #[inline]
+    pub(crate) fn count(&self, stance: Stance, request_goes: bool) {
+        let counter = match stance {
+            Stance::Refused => &self.refused,
+            Stance::Denied => &self.denied,
+            Stance::Allowed if request_goes => &self.allowed,
+            Stance::Waived if request_goes => &self.waived,
+            Stance::Allowed | Stance::Waived | Stance::Skipped => return,
         };
         counter.fetch_add(1, Relaxed);
     }
 
-    pub(crate) fn tally(&self, rule: &crate::Rule) -> Tally {
+    pub(crate) fn tally(&self, rule: &Rule) -> Tally {
         Tally {
             rule: rule.name().into(),
             is_shadow: rule.is_shadow,

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use ratelimit::Outcome;
 use smallvec::SmallVec;
 
 use crate::client::{Client, ClientKey};
 use crate::counts::Counts;
+use crate::finding::Finding;
 use crate::headers::Labels;
 use crate::statistics::Counters;
 use crate::{NoAddress, Rule, Rules, RulesError};
@@ -27,9 +29,23 @@ pub(crate) struct Table {
 pub(crate) struct Match {
     pub(crate) rule: usize,
     pub(crate) key: ClientKey,
+    is_shadow: bool,
 }
 
-pub(crate) type Matches = SmallVec<[Match; 2]>;
+impl Match {
+    #[inline(always)]
+    pub(crate) fn finding(&self, outcome: &Outcome) -> Finding {
+        Finding::new(self.rule, self.is_shadow, outcome)
+    }
+}
+
+/// Those that can refuse, and the shadows.
+#[inline]
+pub(crate) fn split(matches: &[Match]) -> (&[Match], &[Match]) {
+    matches.split_at(matches.iter().take_while(|it| !it.is_shadow).count())
+}
+
+pub(crate) type Matches = SmallVec<[Match; 4]>;
 
 impl Table {
     pub(crate) fn empty(counts: Counts) -> Self {
@@ -63,18 +79,24 @@ impl Table {
         &self.rules.rules[index]
     }
 
-    pub(crate) fn matches(&self, client: &Client<'_>) -> Result<Matches, NoAddress> {
-        let mut matches = Matches::new();
-        for &rule in &self.order {
-            if client.is_under(self.rule(rule))? {
-                matches.push(Match { rule, key: client.key(self.rule(rule))? });
+    /// Fills the caller's list, since one that has just been written is slow to copy.
+    #[inline]
+    pub(crate) fn find_matches(
+        &self,
+        client: &Client<'_>,
+        matches: &mut Matches,
+    ) -> Result<(), NoAddress> {
+        for (index, rule) in self.order.iter().map(|&index| (index, self.rule(index))) {
+            if client.is_under(rule)? {
+                matches.push(Match {
+                    rule: index,
+                    key: ClientKey::new(),
+                    is_shadow: rule.is_shadow,
+                });
+                let key = &mut matches.last_mut().expect("one was pushed").key;
+                client.write_key(rule, key)?;
             }
         }
-        Ok(matches)
-    }
-
-    /// Those that can refuse, and the shadows.
-    pub(crate) fn split<'a>(&self, matches: &'a [Match]) -> (&'a [Match], &'a [Match]) {
-        matches.split_at(matches.partition_point(|it| !self.rule(it.rule).is_shadow))
+        Ok(())
     }
 }

@@ -7,10 +7,10 @@ use std::time::Duration;
 use http::header::RETRY_AFTER;
 use http::{HeaderMap, Response, StatusCode};
 use problem_json::{Body, problem};
-use ratelimit::{Decision, Outcome, Time};
+use ratelimit::Time;
 
 use crate::Rule;
-use crate::counts::Outcomes;
+use crate::finding::{Finding, Findings, Stance, all_allow};
 use crate::headers::{self, whole_seconds};
 use crate::table::Table;
 
@@ -19,7 +19,7 @@ use crate::table::Table;
 #[must_use = "a refused request must not go ahead"]
 pub struct Verdict {
     pub(crate) table: Arc<Table>,
-    pub(crate) outcomes: Outcomes,
+    pub(crate) findings: Findings,
     pub(crate) client: Option<IpAddr>,
     /// From just before the decision, so that a window's end is not rounded up a second too far.
     pub(crate) now: Time,
@@ -27,13 +27,15 @@ pub struct Verdict {
 
 impl Verdict {
     /// Whether the request may go, after its [`delay`](Self::delay).
+    #[inline]
     pub fn allowed(&self) -> bool {
-        self.enforced().all(|(_, outcome)| outcome.allowed())
+        all_allow(&self.findings)
     }
 
     /// How long until its turn in a leaky bucket.
+    #[inline]
     pub fn delay(&self) -> Duration {
-        self.decisions().map(|(_, decision)| decision.delay).max().unwrap_or_default()
+        self.shown(Stance::Allowed).map(Finding::wait).max().unwrap_or_default()
     }
 
     /// Waits out the [`delay`](Self::delay), on tokio's timer if there is one to wait.
@@ -48,15 +50,14 @@ impl Verdict {
         self.client
     }
 
-    /// What each rule that applies said, shadows too.
-    pub fn outcomes(&self) -> impl Iterator<Item = (&Rule, &Outcome)> {
-        self.outcomes.iter().map(|(rule, outcome)| (self.table.rule(*rule), outcome))
+    /// The rules that are against the request, with shadows that would have been.
+    pub fn objections(&self) -> impl Iterator<Item = &Rule> {
+        self.findings.iter().filter(|it| it.objects()).map(|it| self.table.rule(it.rule))
     }
 
     /// Adds `RateLimit`, `RateLimit-Policy` and the three `X-RateLimit-` headers.
     pub fn write_headers(&self, headers: &mut HeaderMap) {
-        let figures = self.decisions().map(|(rule, decision)| (&self.table.labels[rule], decision));
-        headers::write(headers, figures, self.now);
+        headers::write(headers, &self.findings, &self.table.labels, self.now);
     }
 
     /// The 429, or the 503 of a rule that denies while Redis is down. `None` if the request may go.
@@ -64,11 +65,11 @@ impl Verdict {
         if self.allowed() {
             return None;
         }
-        let refusals = || self.decisions().filter(|(_, decision)| !decision.allowed);
-        let wait = refusals().filter_map(|(_, decision)| decision.retry_after).max();
+        let wait = self.shown(Stance::Refused).map(Finding::wait).max();
         let seconds = wait.map_or(1, whole_seconds);
         let mut response = if wait.is_some() {
-            let rules = refusals().map(|(rule, _)| self.table.rule(rule).name()).collect();
+            let rules =
+                self.shown(Stance::Refused).map(|it| self.table.rule(it.rule).name()).collect();
             let detail = format!("A rate limit was reached. Try again in {seconds} s.");
             problem(StatusCode::TOO_MANY_REQUESTS, &detail, [("violated-policies", rules)])
         } else {
@@ -78,11 +79,8 @@ impl Verdict {
         Some(response)
     }
 
-    fn enforced(&self) -> impl Iterator<Item = &(usize, Outcome)> + Clone {
-        self.outcomes.iter().filter(|(rule, _)| !self.table.rule(*rule).is_shadow)
-    }
-
-    fn decisions(&self) -> impl Iterator<Item = (usize, &Decision)> + Clone {
-        self.enforced().filter_map(|(rule, outcome)| Some((*rule, outcome.decision()?)))
+    #[inline]
+    fn shown(&self, stance: Stance) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(move |it| it.stance == stance && !it.is_shadow)
     }
 }

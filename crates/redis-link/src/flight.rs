@@ -58,7 +58,12 @@ pub(crate) async fn fly(
         }
     };
     let mut health = Ok(());
-    for batch in batches {
+    for (index, batch) in batches.into_iter().enumerate() {
+        // The first batch's callers send their next calls before the second's are woken. So the
+        // server has work meanwhile, where otherwise it and we would take turns to be idle.
+        if index > 0 && !batch[0].manner.alone {
+            tokio::task::yield_now().await;
+        }
         let reply = replies.nth(batch[0].manner.asking.into());
         health = health.and(hand_out(batch, reply.unwrap_or_default()));
     }

@@ -1,6 +1,6 @@
 //! One server: its queue, and the task that keeps a connection to it.
 //!
-//! No timer gathers a batch. A call goes out at once unless two writes are already unanswered, and
+//! No timer gathers a batch. A call goes out at once unless four writes are already unanswered, and
 //! whatever has queued up by then goes out together. So batches grow only as the server gets busy.
 
 use std::sync::Arc;
@@ -16,8 +16,8 @@ use tokio::time::{Instant, MissedTickBehavior, interval_at, sleep};
 use crate::flight::{Answer, Job, Manner, fly};
 use crate::{Call, Error, Settings, connect};
 
-/// Two, so that the server works on one while we read the answers to the other.
-const FLIGHTS: usize = 2;
+/// Several, so that the server works on one while we read the answers to another.
+const FLIGHTS: usize = 4;
 const FLIGHT_CALLS: usize = 1_024;
 /// A connection that was closed while idle would otherwise cost the next caller an error.
 const HEARTBEAT: Duration = Duration::from_millis(500);
@@ -107,8 +107,7 @@ impl Worker {
                     if count == 0 {
                         return Ok(());
                     }
-                    // A caller who has given up is not charged for it.
-                    jobs.retain(|job| !job.answer.is_closed());
+                    self.gather(&mut jobs).await;
                     if !jobs.is_empty() {
                         flights.push(fly(connection.clone(), jobs));
                         was_used = true;
@@ -120,5 +119,16 @@ impl Worker {
                 }
             }
         }
+    }
+
+    /// tokio runs a task that was just woken before all others, so we would take each call alone
+    /// while its fellows stand ready to make theirs.
+    async fn gather(&mut self, jobs: &mut Vec<Job>) {
+        if jobs.len() == 1 {
+            tokio::task::yield_now().await;
+            jobs.extend(std::iter::from_fn(|| self.queue.try_recv().ok()).take(FLIGHT_CALLS));
+        }
+        // A caller who has given up is not charged for it.
+        jobs.retain(|job| !job.answer.is_closed());
     }
 }

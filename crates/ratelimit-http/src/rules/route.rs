@@ -19,9 +19,9 @@ pub struct Route {
 }
 
 impl Route {
-    /// For one reading of a path. A router would not do: it finds one route, and we need all.
-    pub(crate) fn matches(&self, reading: &[u8]) -> bool {
-        let mut given = path::segments(reading);
+    /// For the segments of one reading of a path. A router would not do: it finds one route, and we need all.
+    #[inline]
+    pub(crate) fn matches<'a>(&self, mut given: impl Iterator<Item = &'a [u8]>) -> bool {
         let agree = self.segments.iter().all(|wanted| {
             given
                 .next()

@@ -10,10 +10,12 @@ local REFUND = { refund_window, refund_window, refund_log, refund_bucket, refund
 local clock = call('TIME')
 local server_now = clock[1] * 1e6 + clock[2]
 
-local function write(key, kind, state, forgotten, now)
+local function write(key, kind, state, expiry, now)
+  -- In place, which takes a third of the time.
+  if not expiry then return call('SETRANGE', key, '0', state) end
   -- Keys expire by the server's clock, which goes on while a caller's own stands still.
-  if now ~= server_now then forgotten = forgotten - now + server_now + DAY end
-  local expiry = string.format('%d', ceil(forgotten / 1000))
+  if now ~= server_now then expiry = expiry - now + server_now + DAY end
+  expiry = string.format('%d', ceil(expiry / 1000))
   if kind == SLIDING_LOG then return write_log(key, state, expiry) end
   call('SET', key, state, 'PXAT', expiry)
 end
@@ -22,7 +24,7 @@ end
 local function take(index, last, payload, offset, now, all_fit)
   local kind, count, period, cost, cost_part, size, size_part, next_offset = unpack(REQUEST, payload, offset)
   local key, decide, is_peek = KEYS[index], DECIDE[kind], cost + cost_part == 0
-  local fits, changed, state, forgotten, at, a, b, c = decide(key, kind, now, count, period, cost, cost_part, size, size_part)
+  local fits, changed, state, expiry, at, a, b, c = decide(key, kind, now, count, period, cost, cost_part, size, size_part)
   fits = fits or is_peek
   local reply = pack(REPLY, fits and 1 or 0, now, at, a, b, c)
   all_fit = all_fit and fits
@@ -32,11 +34,11 @@ local function take(index, last, payload, offset, now, all_fit)
     reply = reply .. rest
   end
   if all_fit and not is_peek then
-    write(key, kind, state, forgotten, now)
+    write(key, kind, state, expiry, now)
   elseif changed then
     -- Or the key would still expire by the old quota.
-    local _, _, carried, until_then = decide(key, kind, now, count, period, 0, 0, size, size_part)
-    write(key, kind, carried, until_then, now)
+    local _, _, carried, its_expiry = decide(key, kind, now, count, period, 0, 0, size, size_part)
+    write(key, kind, carried, its_expiry, now)
   end
   return reply, all_fit
 end

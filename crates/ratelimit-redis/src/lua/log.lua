@@ -37,8 +37,8 @@ local function decide_log(key, _, now, count, period, cost)
     newest, total, old_period = 0, 0, period
   end
   local entry = cost > 0 and pack(ENTRY, now, cost, (total + cost) % WRAP, period)
-  local forgotten = (entry and now or newest) + period
-  return used + cost <= count, old_period ~= period, { entry, gone }, forgotten, now, used, newest, must_go
+  local new_expiry = (entry and now or newest) + period
+  return used + cost <= count, old_period ~= period, { entry, gone }, new_expiry, now, used, newest, must_go
 end
 
 local function write_log(key, change, expiry)

@@ -3,6 +3,6 @@ local call, pack, unpack, ceil, fmod = redis.call, struct.pack, struct.unpack, m
 local FIXED_WINDOW, SLIDING_COUNTER, SLIDING_LOG, TOKEN_BUCKET, LEAKY_BUCKET = 1, 2, 3, 4, 5
 
 -- Each `decide_` function writes nothing. It returns whether the request fits; whether the state was
--- kept under another quota; the state with the request charged, and when that can be forgotten; the
--- time that it went by; and three figures of the state as it was, from which the caller works out
--- the decision.
+-- kept under another quota; the state with the request charged; its expiry, unless the old one will
+-- do; the time that it went by; and three figures of the state as it was, from which the caller works
+-- out the decision.

@@ -27,15 +27,16 @@ local function decide_window(key, kind, now, count, period, cost)
   if at > now then now = at end
   local start, changed = now - fmod(now, period), old_period ~= period
   if changed then previous = 0 end
-  if since < start then
+  local is_new = since < start or not stored
+  if is_new then
     local is_adjacent = kind == SLIDING_COUNTER and since >= start - period
     since, current, previous = now, 0, is_adjacent and current or 0
   end
   local room = count - current - cost
   local fits = room >= 0 and (previous == 0 or product_fits(previous, start + period - now, room, period))
-  local forgotten = start + (kind == SLIDING_COUNTER and 2 or 1) * period
+  local new_expiry = (is_new or changed) and start + (kind == SLIDING_COUNTER and 2 or 1) * period
   local state = pack(WINDOW, now, since, current + cost, previous, period)
-  return fits, changed, state, forgotten, now, current, previous, 0
+  return fits, changed, state, new_expiry, now, current, previous, 0
 end
 
 local function refund_window(key, _, now, _, period, cost, _, granted)
@@ -43,6 +44,6 @@ local function refund_window(key, _, now, _, period, cost, _, granted)
   if not stored then return end
   local at, since, current, previous, old_period = unpack(WINDOW, stored)
   if old_period == period and granted >= since and granted >= now - fmod(now, period) then
-    call('SET', key, pack(WINDOW, at, since, math.max(current - cost, 0), previous, period), 'KEEPTTL')
+    call('SETRANGE', key, '0', pack(WINDOW, at, since, math.max(current - cost, 0), previous, period))
   end
 end

@@ -21,20 +21,22 @@ fn a_limit_that_would_not_be_exact_is_an_error() {
 
 #[test]
 #[ignore = "needs redis-server: cargo xtask ci runs it"]
-fn a_key_hides_its_client_and_expires_when_it_has_recovered() {
+fn a_key_hides_its_client_and_expires_once_it_has_recovered() {
     let redis = Redis::start();
     let gateway = Gateway::patient(redis.url(), None);
     let server_millis = || {
         let (seconds, micros): (u128, u128) = redis.ask("TIME");
         seconds * 1_000 + micros / 1_000
     };
-    for kind in KINDS {
-        let before = server_millis();
-        let outcome = gateway.check(&limit("login", kind, "7/y"), "abc", 2);
-        let (after, reset) = (server_millis(), outcome.decision().unwrap().reset_after.as_millis());
+    for (kind, limit) in KINDS.map(|kind| (kind, limit("login", kind, "7/y"))) {
         let key = format!("groundwork:rl1:{{ba7816bf8f01cfea414140de5dae2223}}:{kind}:login");
-        let expiry: u128 = redis.ask(&format!("PEXPIRETIME {key}"));
-        assert!((before + reset..=after + reset + 3).contains(&expiry), "{kind}");
+        for _ in 0..7 {
+            let before = server_millis();
+            let reset = gateway.check(&limit, "abc", 1).decision().unwrap().reset_after.as_millis();
+            let expiry: u128 = redis.ask(&format!("PEXPIRETIME {key}"));
+            let latest = server_millis() + 2 * reset + 3;
+            assert!((before + reset..=latest).contains(&expiry), "{kind}");
+        }
     }
 }
 
@@ -48,8 +50,8 @@ fn stored_values_of_the_first_layout_are_read() {
         (Kind::FixedWindow, "SET", format!("'<ddddd',{now},{now},3,0,60e6")),
         (Kind::SlidingCounter, "SET", format!("'<ddddd',{now},{now},1,2,60e6")),
         (Kind::SlidingLog, "RPUSH", format!("'<dddd',{now},3,3,60e6")),
-        (Kind::TokenBucket, "SET", format!("'<ddddd',{now},{now}+18e6,0,10,60e6")),
-        (Kind::LeakyBucket, "SET", format!("'<ddddd',{now},{now}+18e6,0,10,60e6")),
+        (Kind::TokenBucket, "SET", format!("'<dddddd',{now},{now}+18e6,0,10,60e6,0")),
+        (Kind::LeakyBucket, "SET", format!("'<dddddd',{now},{now}+18e6,0,10,60e6,0")),
     ] {
         let key = format!("groundwork:rl1:{{ba7816bf8f01cfea414140de5dae2223}}:{kind}:login");
         redis.ask::<()>(&format!(

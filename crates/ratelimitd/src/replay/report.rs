@@ -70,7 +70,7 @@ impl Report {
     pub fn count(&mut self, verdict: &Verdict, host: &str) {
         self.requests += 1;
         self.allowed += u64::from(verdict.allowed());
-        for (rule, _) in verdict.outcomes().filter(|(_, outcome)| !outcome.allowed()) {
+        for rule in verdict.objections() {
             let client =
                 verdict.client().map_or_else(|| Client::Named(host.into()), Client::Address);
             *self.refusals.entry(rule.name().into()).or_default().entry(client).or_default() += 1;
