@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use crate::address::{Origin, subscriber};
 use crate::path::Readings;
 use crate::request::sole_value;
-use crate::{KeyPart, NoAddress, Peer, Request, Rule, Rules};
+use crate::{KeyPart, NoAddress, Peer, Request, Route, Rule, Rules};
 
 /// Each part is a letter, its bytes, and their number. So no text can pose as another client's key.
 /// Redis stores a digest of this, so the layout must not change.
@@ -64,7 +64,8 @@ impl<'a> Client<'a> {
                 }
                 KeyPart::Header(name) => (b'h', sole_value(self.request.headers, name)),
                 KeyPart::Path => {
-                    push(key, b'p', &self.path().canonical());
+                    let path = rule.route.as_ref().and_then(Route::only_path);
+                    push(key, b'p', &path.unwrap_or_else(|| self.path().canonical()));
                     continue;
                 }
             };

@@ -10,7 +10,7 @@ use problem_json::{Body, problem};
 use tower::{Layer, Service};
 
 use crate::limiter::Check;
-use crate::{Network, Rule, RuleLimiter, Rules, RulesError, Verdict};
+use crate::{Rule, RuleLimiter, Rules, RulesError, Verdict};
 
 /// Refuses requests that are over a limit with a 429, and adds the quota headers to each response.
 ///
@@ -37,14 +37,13 @@ impl RateLimitLayer {
         Ok(Self::new(RuleLimiter::new(Rules::new([Rule::new(format!("{quota}"), quota)])?)))
     }
 
-    /// Believes `X-Forwarded-For` from peers in these networks, until the rules are next replaced.
+    /// Believes `X-Forwarded-For` from peers in these networks, whenever the rules list no proxies.
     ///
     /// # Errors
-    /// If one is not a [`Network`].
+    /// If one is not a [`Network`](crate::Network).
     pub fn trust_proxies(self, networks: &[&str]) -> Result<Self, RulesError> {
-        let networks: Vec<Network> =
-            networks.iter().map(|it| it.parse()).collect::<Result<_, _>>()?;
-        self.limiter.set_rules(self.limiter.with_rules(Rules::clone).trusted_proxies(networks))?;
+        self.limiter
+            .trust_proxies(networks.iter().map(|it| it.parse()).collect::<Result<_, _>>()?)?;
         Ok(self)
     }
 

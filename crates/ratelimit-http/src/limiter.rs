@@ -15,7 +15,7 @@ use crate::client::Client;
 use crate::counts::{Counts, Local};
 use crate::finding::{Findings, Stance, all_allow};
 use crate::table::{Matches, Table, split};
-use crate::{NoAddress, Request, Rules, RulesError, RulesSource, Statistics, Verdict};
+use crate::{Network, NoAddress, Request, Rules, RulesError, RulesSource, Statistics, Verdict};
 
 /// Applies a set of rules, which can be replaced while it runs. Its clones share everything.
 ///
@@ -26,8 +26,8 @@ pub struct RuleLimiter(Arc<Shared>);
 #[derive(Debug)]
 struct Shared {
     table: ArcSwap<Table>,
-    /// Only keeps two changes from interleaving.
-    changing: Mutex<()>,
+    /// For rules that list none. Its lock also keeps two changes from interleaving.
+    default_proxies: Mutex<Option<Vec<Network>>>,
     clock: Clock,
     /// By topic, so that traffic cannot flood the log.
     warnings: Keyed<String>,
@@ -89,7 +89,7 @@ impl RuleLimiter {
         let now_and_then = TokenBucket::new(Quota::new(1, Duration::from_secs(10))?);
         Ok(Self(Arc::new(Shared {
             table: ArcSwap::from_pointee(Table::empty(counts).succeeded_by(rules)?),
-            changing: Mutex::new(()),
+            default_proxies: Mutex::new(None),
             warnings: Keyed::with_clock(now_and_then, clock.clone()),
             clock,
             unattributed: AtomicU64::new(0),
@@ -116,10 +116,16 @@ impl RuleLimiter {
     ///
     /// # Errors
     /// If a rule is outside the range in which Redis is exact. The old rules then stay.
-    pub fn set_rules(&self, rules: Rules) -> Result<(), RulesError> {
-        let _changing = self.0.changing.lock().unwrap_or_else(PoisonError::into_inner);
+    pub fn set_rules(&self, mut rules: Rules) -> Result<(), RulesError> {
+        let proxies = self.0.default_proxies.lock().unwrap_or_else(PoisonError::into_inner);
+        rules.trusted_proxies = rules.trusted_proxies.or_else(|| proxies.clone());
         self.0.table.store(Arc::new(self.0.table.load().succeeded_by(rules)?));
         Ok(())
+    }
+
+    pub(crate) fn trust_proxies(&self, networks: Vec<Network>) -> Result<(), RulesError> {
+        *self.0.default_proxies.lock().unwrap_or_else(PoisonError::into_inner) = Some(networks);
+        self.set_rules(self.with_rules(Rules::clone))
     }
 
     /// Applies each change of `source`, for ever. A broken one is logged, and the old rules stay.

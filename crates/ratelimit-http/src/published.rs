@@ -1,12 +1,15 @@
 //! The rules as a versioned key in Redis.
 
 use std::sync::LazyLock;
+use std::time::Duration;
 
-use redis_link::{Call, Error, Link, Script, Tag};
+use redis_link::{Call, Error, Link, Script, Settings, Tag};
 use tokio::time::sleep;
 
 use crate::source::POLL;
 use crate::{Rules, RulesError};
+
+const TIME_FOR_A_FILE: Duration = Duration::from_secs(10);
 
 static PUBLISH: LazyLock<Script> = LazyLock::new(|| {
     Script::new(
@@ -49,7 +52,13 @@ pub enum PublishError {
 /// If it has a mistake, or Redis fails.
 pub async fn publish(link: &Link, text: &str) -> Result<u64, PublishError> {
     text.parse::<Rules>()?.limits()?;
-    Ok(run(link, &PUBLISH, text).await?.parse().map_err(|_| Error::Unreadable)?)
+    Ok(run(&apart_from(link), &PUBLISH, text).await?.parse().map_err(|_| Error::Unreadable)?)
+}
+
+/// Another connection, since a large file would hold up decisions, and miss their deadline.
+fn apart_from(link: &Link) -> Link {
+    let settings = Settings { deadline: TIME_FOR_A_FILE, ..link.settings().clone() };
+    Link::with_settings(settings).unwrap_or_else(|_| link.clone())
 }
 
 async fn run(link: &Link, script: &'static Script, payload: &str) -> Result<String, Error> {
@@ -65,7 +74,7 @@ pub(crate) struct Subscription {
 
 impl Subscription {
     pub(crate) fn new(link: Link) -> Self {
-        Self { link, stamp: "0".into() }
+        Self { link: apart_from(&link), stamp: "0".into() }
     }
 
     pub(crate) fn version(&self) -> &str {

@@ -15,7 +15,7 @@ pub struct Statistics {
     pub store_errors: u64,
     /// Requests that were counted against a proxy's address, or may have been, and not a client's.
     pub unattributed: u64,
-    /// Changes of the rules that were followed.
+    /// Times that the rules were loaded from their source. A file is loaded once at the start.
     pub reloads: u64,
     /// Changes of the rules that were turned down.
     pub reload_errors: u64,

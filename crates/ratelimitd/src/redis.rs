@@ -11,7 +11,7 @@ use ratelimit_http::{Identity, Link, Settings};
 #[group(id = "redis options")]
 #[command(next_help_heading = "Redis")]
 pub struct Options {
-    /// A server, or a node of a cluster; may be repeated. Use the variable to keep a password out
+    /// A server, or a node of a cluster; repeat it for more nodes. Use the variable to keep a password out
     /// of the list of processes
     #[arg(
         long = "redis",
@@ -40,21 +40,21 @@ pub struct Options {
 
 impl Options {
     /// `None` if no server is named.
-    pub fn settings(&self) -> Result<Option<Settings>> {
-        let Some(url) = self.urls.first() else { return Ok(None) };
+    pub fn link(&self) -> Result<Option<Link>> {
+        // A variable that is set to nothing names none.
+        let urls: Vec<_> = self.urls.iter().filter(|url| !url.is_empty()).cloned().collect();
+        if urls.is_empty() {
+            return Ok(None);
+        }
         let read = |file: &Option<PathBuf>| file.as_ref().map(fs::read).transpose();
         let identity = read(&self.redis_cert)?.zip(read(&self.redis_key)?);
-        Ok(Some(Settings {
-            urls: self.urls.clone(),
+        Ok(Some(Link::with_settings(Settings {
+            urls,
             prefix: self.redis_prefix.clone(),
             deadline: Duration::from_millis(self.redis_deadline),
             authorities: read(&self.redis_ca)?,
             identity: identity.map(|(certificate, key)| Identity { certificate, key }),
-            ..Settings::new(url)
-        }))
-    }
-
-    pub fn link(&self) -> Result<Option<Link>> {
-        Ok(self.settings()?.map(Link::with_settings).transpose()?)
+            ..Settings::new("")
+        })?))
     }
 }

@@ -65,22 +65,23 @@ struct Worker {
 impl Worker {
     async fn run(mut self) {
         while !self.queue.is_closed() {
-            match connect::open(&self.server, self.deadline).await {
-                Ok(connection) => {
-                    if self.outage.send_replace(None).is_some() {
-                        tracing::info!(server = %self.server.addr(), "Redis is back");
-                    }
-                    // A closed connection is opened again at once, and the queue waits for it.
-                    if let Err(Error::TimedOut) = self.serve(connection).await {
-                        self.declare(&Error::Unreachable("it has stopped answering".into()));
-                    }
-                }
-                Err(error) => {
-                    self.declare(&error);
-                    sleep(connect::RETRY).await;
-                }
-            }
+            let error = match self.connect_and_serve().await {
+                // A closed connection is opened again at once, and the queue waits for it.
+                Ok(()) | Err(Error::Broken(_)) => continue,
+                Err(Error::TimedOut) => Error::Unreachable("it has stopped answering".into()),
+                Err(error) => error,
+            };
+            self.declare(&error);
+            sleep(connect::RETRY).await;
         }
+    }
+
+    async fn connect_and_serve(&mut self) -> Result<(), Error> {
+        let connection = connect::open(&self.server, self.deadline).await?;
+        if self.outage.send_replace(None).is_some() {
+            tracing::info!(server = %self.server.addr(), "Redis is back");
+        }
+        self.serve(connection).await
     }
 
     fn declare(&mut self, error: &Error) {

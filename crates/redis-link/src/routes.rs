@@ -1,9 +1,10 @@
 //! Which node serves each key, and the task that finds out.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::fmt::Display;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use redis::{ConnectionInfo, Value};
+use redis::{Cmd, ConnectionInfo, Value};
 use tokio::sync::{Notify, watch};
 use tokio::time::sleep;
 
@@ -81,18 +82,32 @@ impl Directory {
     /// `None` if the server is no part of a cluster.
     async fn ask(&self, server: &ConnectionInfo) -> Result<Option<Vec<Range>>, Error> {
         let mut connection = connect::open(server, self.settings.deadline).await?;
-        match connection.send_packed_command(redis::cmd("CLUSTER").arg("SLOTS")).await {
-            Ok(Value::ServerError(_)) => Ok(None),
-            Ok(answer) => {
-                slots::ranges(&answer, connect::host(server)).map(Some).ok_or(Error::Unreadable)
+        let unusable =
+            |why: &dyn Display| Error::Unreachable(format!("{}: {why}", server.addr()).into());
+        let mut run = async |command: &Cmd| {
+            connection.send_packed_command(command).await.map_err(|it| unusable(&it))
+        };
+        match run(redis::cmd("CLUSTER").arg("SLOTS")).await? {
+            Value::ServerError(error) if is_in_a_cluster(&run(&redis::cmd("HELLO")).await?) => {
+                Err(unusable(&error))
             }
-            Err(error) => Err(Error::Unreachable(error.to_string().into())),
+            // Or each gateway would count on whichever had answered it first.
+            Value::ServerError(_) if self.seeds.len() > 1 => {
+                Err(unusable(&"it is no part of a cluster, so give only one URL"))
+            }
+            Value::ServerError(_) => Ok(None),
+            answer => {
+                match slots::ranges(&answer, connect::host(server)).ok_or(Error::Unreadable)? {
+                    ranges if ranges.is_empty() => Err(unusable(&"it knows of no slots")),
+                    ranges => Ok(Some(ranges)),
+                }
+            }
         }
     }
 
     fn members(&self, ranges: &[Range]) -> Vec<ConnectionInfo> {
         let all = ranges.iter().flat_map(|range| range.replicas.iter().chain([&range.primary]));
-        let distinct: std::collections::HashSet<_> = all.cloned().collect();
+        let distinct: HashSet<_> = all.cloned().collect();
         distinct.into_iter().map(|address| connect::beside(&self.seeds[0], address)).collect()
     }
 
@@ -110,6 +125,15 @@ impl Directory {
     fn start(&self, server: ConnectionInfo) -> Arc<Node> {
         Node::start(server, &self.settings, Arc::clone(&self.stale))
     }
+}
+
+/// Any user may say `HELLO`, whatever the access list.
+fn is_in_a_cluster(hello: &Value) -> bool {
+    let is =
+        |value: &Value, text: &str| matches!(value, Value::BulkString(it) if it == text.as_bytes());
+    hello.as_map_iter().is_some_and(|mut fields| {
+        fields.any(|(name, value)| is(name, "mode") && is(value, "cluster"))
+    })
 }
 
 fn fail_unless_known(routes: &watch::Sender<Routes>, error: Error) {

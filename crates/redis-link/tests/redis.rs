@@ -87,15 +87,40 @@ fn a_stalled_server_fills_the_queue_then_fails_calls_unsent_then_recovers() {
 
 #[test]
 #[ignore = "needs redis-server: cargo xtask ci runs it"]
-fn it_starts_before_the_server_and_passes_over_a_dead_seed() {
-    let (mut redis, mut dead) = (Redis::start(), Redis::start());
+fn it_starts_before_the_server() {
+    let mut redis = Redis::start();
     redis.process.kill();
-    dead.process.kill();
-    let client =
-        Client::new(Settings { urls: vec![dead.url(), redis.url()], ..patient(dead.url()) });
+    let client = Client::new(patient(redis.url()));
     assert!(matches!(client.add("key"), Err(Error::Unreachable(_))));
     redis.restart();
     eventually("it connects", || client.add("key") == Ok(1));
+}
+
+#[test]
+#[ignore = "needs redis-server: cargo xtask ci runs it"]
+fn seeds_that_are_dead_or_have_left_the_cluster_are_passed_over() {
+    let (cluster, mut dead) = (Cluster::start(1), Redis::start());
+    let outsider =
+        Redis::with_options(&format!("cluster-enabled yes\ncluster-port {}", free_port()));
+    dead.process.kill();
+    let urls = vec![dead.url(), outsider.url(), cluster.url()];
+    assert_eq!(Client::new(Settings { urls, ..patient(dead.url()) }).add("key"), Ok(1));
+}
+
+#[test]
+#[ignore = "needs redis-server: cargo xtask ci runs it"]
+fn what_would_split_the_counts_is_an_error() {
+    let (single, cluster) = (Redis::start(), Cluster::start(1));
+    let error = |settings| Client::new(settings).add("key").unwrap_err().to_string();
+    let twice = Settings { urls: vec![single.url(); 2], ..patient(single.url()) };
+    assert!(error(twice).contains("only one URL"));
+
+    // The commands that the docs ask for, but for `CLUSTER SLOTS`.
+    let user = "ACL SETUSER app on >secret ~* +@read +@write +@scripting +@connection +time";
+    let as_user = |url: String| patient(url.replace("//", "//app:secret@"));
+    [&single, &cluster.nodes[0]].iter().for_each(|server| server.ask::<()>(user));
+    assert_eq!(Client::new(as_user(single.url())).add("key"), Ok(1));
+    assert!(error(as_user(cluster.url())).contains("cluster|slots"));
 }
 
 #[test]

@@ -115,19 +115,30 @@ impl FromStr for Rules {
     }
 }
 
-/// The mistakes whose fix TOML's own message does not give.
+/// serde's messages repeat what they found, which may be a key, and seldom give the fix.
 fn with_fix(message: &str) -> String {
     let settings = ["trusted_proxies", "gateways", "ipv6_prefix", "default_tier", "tier_header"];
-    match message.split('`').nth(1) {
-        Some(field) if message.starts_with("unknown field") && settings.contains(&field) => {
-            format!("`{field}` is for the whole file: move it above the first table")
+    let Some((found, expected)) = message.rsplit_once(", expected ") else { return message.into() };
+    if let Some(field) = found.strip_prefix("unknown field `").and_then(|it| it.strip_suffix('`')) {
+        let is_a_word =
+            field.len() < 20 && field.chars().all(|it| it.is_alphabetic() || "_-".contains(it));
+        return match field {
+            _ if settings.contains(&field) => {
+                format!("`{field}` is for the whole file: move it above the first table")
+            }
+            _ if is_a_word => message.into(),
+            _ => format!("unknown field, expected {expected}"),
+        };
+    }
+    match expected {
+        "a string" if found.ends_with("sequence") => {
+            "this takes one value: write a rule for each".into()
         }
-        _ if message.ends_with("map, expected a sequence") => {
-            "write [[rule]] and [[tier]] with double brackets".into()
-        }
-        _ if message.ends_with("expected a string") => {
-            "this must be text in quotes, as in limit = \"100/min\"".into()
-        }
+        "a string" => "this must be text in quotes".into(),
+        "i64" => "this must be a whole number, without quotes".into(),
+        "a boolean" => "this must be true or false, without quotes".into(),
+        "a sequence" => "write [[rule]] and [[tier]] as tables, with double brackets".into(),
+        _ if found.starts_with("invalid type") => format!("expected {expected}"),
         _ => message.into(),
     }
 }
@@ -196,7 +207,7 @@ impl Reader {
                 (Some(header), Some(values)) => {
                     self.each(values, |value| tiers.add_secret(&header, value, &name))?;
                 }
-                (None, None) if tier.network.is_some() => {}
+                (None, None) if tier.network.is_some() || tiers.header.is_some() => {}
                 _ => {
                     self.at(&tier.name, Err("a tier needs `header` and `values`, or `network`"))?;
                 }
@@ -204,6 +215,10 @@ impl Reader {
             let networks = self.filter(&tier.network, str::parse)?;
             tiers.by_network.extend(networks.into_iter().map(|it| (it, Arc::clone(&name))));
             tiers.names.push(name);
+        }
+        if tiers.header.is_some() {
+            let of_rules = table.rule.iter().flatten().filter_map(|rule| rule.tier.as_ref());
+            tiers.names.extend(of_rules.map(|tier| tier.trim().into()));
         }
         Ok(tiers)
     }
@@ -250,6 +265,10 @@ impl Reader {
 
 fn method(text: &str) -> Result<Method, String> {
     let name = text.trim().to_uppercase();
+    let usual = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"];
+    if let Some(meant) = usual.iter().find(|it| strsim::osa_distance(it, &name) == 1) {
+        return Err(format!("{text:?} is not a method: did you mean {meant:?}?"));
+    }
     // Any token is a method to HTTP, but a rule for these would never match.
     let is_wildcard = matches!(name.as_str(), "*" | "ANY" | "ALL") || name.contains('|');
     name.parse().ok().filter(|_| !is_wildcard).ok_or_else(|| {

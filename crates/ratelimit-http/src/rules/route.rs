@@ -29,6 +29,18 @@ impl Route {
         });
         agree && (self.takes_the_rest || given.next().is_none())
     }
+
+    /// Whether these words have its own text among them, in order. Any reading that matches does.
+    pub(crate) fn could_be_made_of<'a>(&self, mut words: impl Iterator<Item = &'a [u8]>) -> bool {
+        let mut wanted = self.segments.iter().flatten().flat_map(|text| path::words(text));
+        wanted.all(|text| words.any(|word| word.eq_ignore_ascii_case(text)))
+    }
+
+    /// The canonical form of its one path, if it has no parameters.
+    pub(crate) fn only_path(&self) -> Option<Vec<u8>> {
+        let segments: Option<Vec<_>> = self.segments.iter().map(Option::as_deref).collect();
+        Some(segments.filter(|_| !self.takes_the_rest)?.join(&b'/').to_ascii_lowercase())
+    }
 }
 
 impl fmt::Display for Route {

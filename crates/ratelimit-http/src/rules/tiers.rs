@@ -19,6 +19,7 @@ pub(crate) struct Tiers {
     pub(super) header: Option<HeaderName>,
     pub(super) by_secret: Vec<(HeaderName, HashMap<Secret, Arc<str>>)>,
     pub(super) by_network: Vec<(Network, Arc<str>)>,
+    /// Those of the table, and with a header those that rules name.
     pub(super) names: Vec<Arc<str>>,
     pub(super) default: Option<String>,
 }
@@ -32,7 +33,12 @@ impl Tiers {
     ) -> Option<&'a str> {
         let by_proxy = || {
             let name = self.header.as_ref().filter(|_| is_from_proxy)?;
-            str::from_utf8(sole_value(headers, name)?).ok()
+            // A name that nothing knows would match no rule, and so have no limit.
+            let tier = sole_value(headers, name)?;
+            self.names
+                .iter()
+                .find(|known| known.as_bytes().eq_ignore_ascii_case(tier))
+                .map(|it| &**it)
         };
         let by_secret = || {
             self.by_secret.iter().find_map(|(name, tiers)| {
@@ -48,7 +54,7 @@ impl Tiers {
 
     pub(crate) fn can_give(&self, tier: &str) -> bool {
         let mut names = self.names.iter().map(|name| &**name).chain(self.default.as_deref());
-        self.header.is_some() || names.any(|name| name.eq_ignore_ascii_case(tier))
+        names.any(|name| name.eq_ignore_ascii_case(tier))
     }
 
     /// `value` is the secret itself, or `sha256:` and its digest.

@@ -132,6 +132,7 @@ async fn a_tier_comes_from_the_table_and_from_a_header_only_by_way_of_a_proxy() 
         ("", "198.51.100.4", ("x-api-key", "guess"), "YYYn"),
         ("", PROXY, ("x-tier", "pro"), "Ynnn"),
         ("tier_header = 'x-tier'", PROXY, ("x-tier", "pro"), "YYYn"),
+        ("tier_header = 'x-tier'", PROXY, ("x-tier", "unheard-of"), "Ynnn"),
         ("tier_header = 'x-tier'", "192.0.2.1", ("x-tier", "pro"), "Ynnn"),
     ] {
         let app = App::of_file(&format!("default_tier = 'free'\n{setting}\n{rules}{table}"));

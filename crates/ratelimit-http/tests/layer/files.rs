@@ -49,6 +49,9 @@ fn an_error_names_its_line_and_its_fix() {
         ("limit = '5/min'; route = '/{*rest}/x'", 5, "must come last"),
         ("limit = '5/min'; methods = ['GET, POST']", 5, "[\"GET\", \"POST\"]"),
         ("limit = '5/min'; methods = ['*']", 5, "leave it out"),
+        ("limit = '5/min'; methods = 'POTS'", 5, "\"POST\"?"),
+        ("limit = '5/min'; burst = '10'", 5, "without quotes"),
+        ("limit = '5/min'; route = ['/a', '/b']", 5, "a rule for each"),
         ("limit = '5/min'; methods = []", 5, "leave the field out"),
         ("limit = '5/min'; network = '10.0.0.0/33'", 5, "10.0.0.0/8"),
         ("limit = '5/min'; on_store_error = 'open'", 5, "\"allow\""),
@@ -72,6 +75,18 @@ fn an_error_does_not_repeat_a_secret() {
         let text = format!("rule = []\n[[tier]]\nname = 'a'\nheader = 'b'\nvalues = {values}");
         let error = text.parse::<Rules>().unwrap_err();
         assert!(error.line == Some(5) && !format!("{error:?}").contains("s3cret"), "{error}");
+    }
+}
+
+#[test]
+fn a_secret_in_the_wrong_place_is_not_repeated_either() {
+    for text in [
+        "[[tier]]\nname = 'a'\ns3cret = 'acme'",
+        "tier = ['s3cret']",
+        "gateways = 's3cret'",
+        "s3cret = 1\ns3cret = 2",
+    ] {
+        assert!(!text.parse::<Rules>().unwrap_err().message.contains("s3cret"), "{text}");
     }
 }
 

@@ -3,9 +3,9 @@
 use std::fs;
 use std::time::Duration;
 
-use ratelimit_http::RulesSource;
+use ratelimit_http::{RateLimitLayer, RulesSource};
 
-use crate::{App, file};
+use crate::{App, PROXY, file, request};
 
 #[tokio::test]
 async fn use_carries_over_and_a_new_quota_holds_at_once() {
@@ -20,6 +20,16 @@ async fn use_carries_over_and_a_new_quota_holds_at_once() {
     app.clock.advance(Duration::from_millis(200));
     assert_eq!(app.repeat("GET /", 2).await, "Yn");
     assert_eq!(app.limiter.statistics().rules[0].allowed, 6);
+}
+
+#[tokio::test]
+async fn proxies_that_are_set_in_code_outlast_a_reload() {
+    let rules = "rule = [{ name = 'a', limit = '1/h' }]";
+    let app = App::of_file(rules);
+    _ = RateLimitLayer::new(app.limiter.clone()).trust_proxies(&[PROXY]).unwrap();
+    app.limiter.set_rules(rules.parse().unwrap()).unwrap();
+    let via = |client| request(PROXY, "GET /", &[("x-forwarded-for", client)]);
+    assert_eq!(app.pattern(["192.0.2.1", "192.0.2.2"].map(via)).await, "YY");
 }
 
 #[tokio::test(start_paused = true)]

@@ -24,6 +24,13 @@ async fn every_spelling_of_a_path_is_one_rule_and_one_bucket() {
             "/../api/login",
             "/api/login;jsessionid=1",
             "/x/..;/api/login",
+            "/api/;/../login",
+            "/api/..;/../login",
+            "/api/%3B/../login",
+            "/api/a\\b%2F..%2Flogin",
+            "/api//../login",
+            "//host/api/login",
+            "/api/login;%2F1",
             "/api\\login",
             "http://example.com/api/login?x",
         ] {
@@ -52,6 +59,17 @@ async fn a_parameter_matches_whatever_a_literal_router_would_give_it() {
         app.lines(&["GET /files/a/b", "GET /files/../x", "GET /files/", "GET /filesx"]).await,
         "YnnY"
     );
+}
+
+#[tokio::test]
+async fn odd_spellings_give_no_fresh_buckets_and_trip_no_other_route() {
+    let app = App::new(&["limit = '1/h'; key = ['ip', 'path']"]);
+    let lines = ["GET /a", "GET /A/", "GET /a;1", "GET /b", "GET /a;%2F1", "GET /a;%2F2"];
+    assert_eq!(app.lines(&lines).await, "YnnYYn");
+    let app = App::new(&["limit = '1/h'; route = '/projects/{id}'"]);
+    for other in ["GET /projects/a%2Fb/issues", "GET /fetch/https%3A%2F%2Fa%2F..;b"] {
+        assert_eq!(app.repeat(other, 2).await, "YY");
+    }
 }
 
 #[tokio::test]

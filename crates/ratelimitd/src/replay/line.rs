@@ -32,17 +32,17 @@ impl<'a> Entry<'a> {
         let time_end =
             memchr(b'"', line).and_then(|quote| memchr::memrchr(b']', &line[..quote]))?;
         let time_start = memchr::memrchr(b'[', &line[..time_end])?;
-        let mut who = line[..time_start].split(u8::is_ascii_whitespace).filter(|it| !it.is_empty());
-        let mut word = || who.next().map(|word| str::from_utf8(word).unwrap_or("-"));
-        let (mut host, second) = (word()?, word()?);
-        // Apache's `vhost_combined` starts with the site's name.
-        if second != "-" && second.parse::<IpAddr>().is_ok() {
-            (host, _) = (second, word());
-        }
+        let words = line[..time_start].split(u8::is_ascii_whitespace).filter(|it| !it.is_empty());
+        let mut words = words.rev().map(|word| str::from_utf8(word).unwrap_or("-"));
+        let (user, _identity) = (words.next().filter(|user| *user != "-"), words.next());
+        // A virtual host or a log collector's prefix may come first, and a user's name have spaces.
+        let third = words.next()?;
+        let is_an_address = |word: &&str| word.parse::<IpAddr>().is_ok();
+        let host = [third].into_iter().chain(words).find(is_an_address).unwrap_or(third);
         let (request, rest) = quoted(&line[time_end..])?;
         let is_a_host =
             host.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".:-_%".contains(&byte));
-        let (user, time) = (word().filter(|user| *user != "-"), &line[time_start + 1..time_end]);
+        let time = &line[time_start + 1..time_end];
         is_a_host.then_some(Self { host, user, time, request, rest })
     }
 

@@ -84,7 +84,8 @@ fn replay(rules: Rules, input: impl Read, disorder: Duration) -> Result<Report> 
         report.late,
         report.requests
     );
-    report.tallies = limiter.statistics().rules;
+    let totals = limiter.statistics();
+    (report.tallies, report.unattributed) = (totals.rules, totals.unattributed);
     Ok(report)
 }
 

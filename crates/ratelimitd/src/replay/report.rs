@@ -20,6 +20,7 @@ pub struct Report {
     pub requests: u64,
     pub unreadable: u64,
     pub late: u64,
+    pub unattributed: u64,
     pub tallies: Vec<Tally>,
     allowed: u64,
     first_unreadable_line: Option<u64>,
@@ -37,6 +38,7 @@ pub struct Summary {
     unreadable: u64,
     first_unreadable_line: Option<u64>,
     late: u64,
+    unattributed: u64,
     rules: Vec<RuleSummary>,
 }
 
@@ -101,6 +103,7 @@ impl Report {
             unreadable: self.unreadable,
             first_unreadable_line: self.first_unreadable_line,
             late: self.late,
+            unattributed: self.unattributed,
         }
     }
 }
@@ -114,6 +117,13 @@ impl fmt::Display for Summary {
         }
         if *late > 0 {
             writeln!(out, "Lines too far out of order, and replayed where they stood: {late}.")?;
+        }
+        if self.unattributed > 0 {
+            let count = self.unattributed;
+            writeln!(
+                out,
+                "Requests counted against what may be a proxy: {count}. Check trusted_proxies."
+            )?;
         }
         self.rules.iter().try_for_each(|rule| write!(out, "\n{rule}"))
     }

@@ -30,10 +30,15 @@ pub struct Options {
     #[arg(long, requires = "urls")]
     published: bool,
     /// Where to listen. Whoever can reach it can use up other clients' quotas
-    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:8080")]
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:8080", value_parser = address)]
     listen: SocketAddr,
     #[command(flatten)]
     redis: redis::Options,
+}
+
+fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    let numeric = text.replace("localhost", "127.0.0.1");
+    numeric.parse().map_err(|_| "write an address and a port, such as 127.0.0.1:8080 or [::1]:8080")
 }
 
 pub async fn run(options: Options) -> Result<()> {

@@ -74,6 +74,18 @@ fn every_form_of_a_line_is_read() {
 }
 
 #[test]
+fn a_prefix_is_not_the_client_and_a_proxy_is_pointed_out() {
+    for prefix in
+        ["web-1  | ", "Jan 31 09:00:00 10.0.0.9 nginx[7]: ", "2027-01-31T09:00:00Z stdout F "]
+    {
+        let log = ["192.0.2.1", "192.0.2.2"].map(|host| prefix.to_owned() + &line(host, 0));
+        assert_eq!(totals(&rule("1/h", ""), log.concat())["allowed"], 2, "{prefix}");
+    }
+    let proxied = line("10.0.0.1", 0).replace('\n', r#" "-" "-" "192.0.2.1""#);
+    assert!(replay(&rule("1/h", ""), proxied, &[]).unwrap().contains("trusted_proxies"));
+}
+
+#[test]
 fn one_wrong_date_does_not_stop_the_clock() {
     let mut log: Vec<_> = (0..50).map(|second| line("192.0.2.1", second * 10)).collect();
     log[10] = log[10].replace("2027", "2099");
