@@ -81,7 +81,7 @@ impl<K, V, P: Policy, S> Cache<K, V, P, S> {
             self.pop();
         }
         self.capacity = capacity;
-        if self.entries.shrink() {
+        if self.entries.shrink().is_some() {
             self.policy.relocate(&mut self.entries);
         }
     }
@@ -95,7 +95,7 @@ impl<K, V, P: Policy, S> Cache<K, V, P, S> {
     /// A full cache never comes here, and inlined it would crowd the registers of those paths.
     #[inline(never)]
     fn push(&mut self, hash: u64, key: K, value: V) -> Slot {
-        if self.entries.reserve_toward(self.capacity) {
+        if self.entries.reserve_toward(self.capacity).is_some() {
             self.policy.relocate(&mut self.entries);
         }
         self.entries.push_front(hash, key, value)

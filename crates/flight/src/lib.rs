@@ -17,6 +17,10 @@
 
 #![forbid(unsafe_code)]
 
+mod under_way;
+
+pub use under_way::{WorkId, inside, is_inside};
+
 use std::collections::BTreeMap;
 use std::mem;
 use std::pin::Pin;

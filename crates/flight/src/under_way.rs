@@ -1,25 +1,30 @@
-//! Which claims' operations this thread is inside of, so that one cannot wait for itself.
+//! Which work this thread is inside of, so that it cannot wait for itself.
 
 use std::cell::RefCell;
 use std::future::poll_fn;
 use std::pin::pin;
 
-use crate::Token;
+/// Names one piece of work that others may wait for. No two that are under way may have the same.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct WorkId(pub u128);
 
 checked_sync::thread_local! {
     #[allow(clippy::missing_const_for_thread_local, reason = "the checkers' macros take no `const`")]
-    static INSIDE: RefCell<Vec<Token>> = RefCell::new(Vec::new());
+    static INSIDE: RefCell<Vec<WorkId>> = RefCell::new(Vec::new());
 }
 
-pub(crate) fn is_inside(token: Token) -> bool {
-    INSIDE.with(|inside| inside.borrow().contains(&token))
+/// Whether the caller is being run by [`inside`] for this work. Another thread or task is not.
+pub fn is_inside(work: WorkId) -> bool {
+    INSIDE.with(|inside| inside.borrow().contains(&work))
 }
 
-/// Marks each poll and not the whole wait, since between polls the thread runs other tasks.
-pub(crate) async fn inside<F: Future>(token: Token, operation: F) -> F::Output {
+/// Runs `operation` as this work.
+///
+/// It marks each poll and not the whole wait, since between polls the thread runs other tasks.
+pub async fn inside<F: Future>(work: WorkId, operation: F) -> F::Output {
     let mut operation = pin!(operation);
     poll_fn(|context| {
-        INSIDE.with(|inside| inside.borrow_mut().push(token));
+        INSIDE.with(|inside| inside.borrow_mut().push(work));
         let _leave = Leave;
         operation.as_mut().poll(context)
     })

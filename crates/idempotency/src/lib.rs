@@ -40,7 +40,6 @@ mod run;
 mod saga;
 mod scopes;
 mod settings;
-mod under_way;
 
 pub use answer::{Done, Error, Failure, Origin};
 pub use async_saga::{AsyncSteps, saga_async};

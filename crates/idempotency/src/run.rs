@@ -12,8 +12,8 @@ use std::time::Duration;
 
 use block_on::block_on;
 use checked_sync::Arc;
+use flight::{WorkId, inside, is_inside};
 
-use crate::under_way::{inside, is_inside};
 use crate::{
     Claim, Clock, ConfigError, Done, Duplicates, Error, Failure, Key, MemoryStore, Origin,
     Settings, Token,
@@ -96,7 +96,7 @@ impl<T: Clone, E: Clone> Idempotency<T, E> {
             Turn::Taken(recorded) => return answer(&recorded, Origin::Replay),
         };
         let mut owner = Owner { store: &self.store, key, token: Some(token), if_cut_short };
-        let result = match inside(token, operation).await {
+        let result = match inside(WorkId(token.0), operation).await {
             Ok(value) => Arc::new(Ok(value)),
             Err(Failure::Final(error)) => Arc::new(Err(error)),
             Err(Failure::Retryable(error)) => {
@@ -115,11 +115,12 @@ impl<T: Clone, E: Clone> Idempotency<T, E> {
         }
         let may_wait = self.store.settings.duplicates == Duplicates::Wait;
         loop {
-            let claim =
-                self.store.claim_or(key, Duration::MAX, |owner, wait| match is_inside(owner) {
+            let claim = self.store.claim_or(key, Duration::MAX, |owner, wait| {
+                match is_inside(WorkId(owner.0)) {
                     true => Err(Error::OwnKey),
                     false => may_wait.then(wait).ok_or(Error::InFlight),
-                });
+                }
+            });
             let wait = match claim {
                 Claim::Won(token) => return Ok(Turn::Ours(token)),
                 Claim::Recorded(recorded) => return Ok(Turn::Taken(recorded)),

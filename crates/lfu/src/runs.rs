@@ -2,11 +2,9 @@
 
 use std::ops::{Index, IndexMut};
 
-use linked_slab::Slot;
-
 /// Which run an entry is in. The default is the sentinel, below the lowest run and above the highest.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct RunId(u32);
+pub(crate) use linked_slab::Mark as RunId;
+use linked_slab::Slot;
 
 pub(crate) const SENTINEL: RunId = RunId(0);
 

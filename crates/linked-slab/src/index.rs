@@ -24,6 +24,12 @@ impl Slot {
     /// The list's sentinel comes first, and belongs to no group.
     pub(crate) const SENTINEL: Self = Self(0);
 
+    /// The slot with this [`position`](Self::position).
+    #[inline]
+    pub fn at(position: usize) -> Self {
+        Self(position as u32)
+    }
+
     #[inline]
     fn new(group: usize, lane: usize) -> Self {
         Self((1 + group * LANES + lane) as u32)
@@ -35,15 +41,16 @@ impl Slot {
         ((past_sentinel / LANES as u32) as usize, (past_sentinel % LANES as u32) as usize)
     }
 
+    /// For an array that is kept beside the slab. It is below [`slots`](crate::LinkedSlab::slots).
     #[inline]
-    pub(crate) fn position(self) -> usize {
+    pub fn position(self) -> usize {
         self.0 as usize
     }
 }
 
 /// As much of a hash as the index uses.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct ShortHash(u32);
+pub(crate) struct ShortHash(pub(crate) u32);
 
 /// An entry's own copy, so that no stored key is hashed again. Zero is kept as one, which has the
 /// same group and tag, so that an `Option` of an entry takes no more room than the entry.
@@ -176,6 +183,12 @@ impl Index {
             group.count_spill(1);
             at = self.after(at);
         }
+    }
+
+    #[inline]
+    pub(crate) fn is_taken(&self, slot: Slot) -> bool {
+        let (group, lane) = slot.group_and_lane();
+        self.groups[group].0[lane] != FREE
     }
 
     /// Undoes the [`claim`](Self::claim) that gave `slot`.

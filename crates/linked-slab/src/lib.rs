@@ -26,4 +26,4 @@ mod slab;
 pub use index::Slot;
 pub use iter::{IntoIter, Iter, IterMut};
 pub use put::Put;
-pub use slab::{LinkedSlab, MAX_LEN};
+pub use slab::{LinkedSlab, MAX_LEN, Mark, Moves, fingerprint};

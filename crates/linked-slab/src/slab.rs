@@ -12,17 +12,46 @@ use crate::ring::{self, Links};
 /// The most entries that a slab holds, so that every slot's number fits in 32 bits.
 pub const MAX_LEN: usize = 1 << 31;
 
+/// Four bytes for a policy to note on each entry, which usually fit in padding.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Mark(pub u32);
+
+/// The 32 bits that a slab keeps of a hash. They depend on all of it.
+#[inline]
+pub fn fingerprint(hash: u64) -> u32 {
+    ShortHash::new(hash).stored().get().0
+}
+
+/// Where each entry went when the slab grew or shrank.
+#[derive(Debug)]
+pub struct Moves(Vec<Slot>);
+
+impl Moves {
+    /// Each entry's old slot, and its new one.
+    pub fn iter(&self) -> impl Iterator<Item = (Slot, Slot)> {
+        let all = self.0.iter().enumerate().map(|(from, to)| (Slot::at(from), *to));
+        all.filter(|(_, to)| *to != Slot::SENTINEL)
+    }
+
+    /// The new slot of the entry that was in `slot`.
+    pub fn of(&self, slot: Slot) -> Slot {
+        self.0[slot.position()]
+    }
+}
+
 /// Key-value entries in a list, each found in O(1) by its hash. `M` is a mark that the list's
 /// owner keeps on each entry.
 ///
 /// A method that takes a [`Slot`] needs one that holds an entry. The caller's code (`Eq`, `Drop`,
 /// a predicate) runs only while the slab is whole, so a panic in it damages nothing.
 #[derive(Debug, Clone)]
+#[repr(C)]
 pub struct LinkedSlab<K, V, M = ()> {
+    /// First, so that an owner can keep the one field that changes among its own that do.
+    len: usize,
     index: Index,
     pub(crate) entries: Entries<K, V, M>,
     pub(crate) ring: Box<[Links]>,
-    len: usize,
 }
 
 impl<K, V, M> Default for LinkedSlab<K, V, M> {
@@ -47,6 +76,12 @@ impl<K, V, M> LinkedSlab<K, V, M> {
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.len == 0
+    }
+
+    /// Whether one more entry would make it grow.
+    #[inline]
+    pub fn is_full(&self) -> bool {
+        self.len == self.room()
     }
 
     /// The slot of `key`, which was stored with this `hash`.
@@ -95,6 +130,38 @@ impl<K, V, M> LinkedSlab<K, V, M> {
         Some(self.ring[slot.position()].next).filter(|next| *next != Slot::SENTINEL)
     }
 
+    /// The entry just in front of the one in `slot`.
+    #[inline]
+    pub fn previous(&self, slot: Slot) -> Option<Slot> {
+        Some(self.ring[slot.position()].prev).filter(|prev| *prev != Slot::SENTINEL)
+    }
+
+    /// The [`fingerprint`] of the hash of the entry in `slot`.
+    #[inline]
+    pub fn fingerprint(&self, slot: Slot) -> u32 {
+        self.entries.get(slot).hash.get().0
+    }
+
+    /// Starts to fetch the entry in front of the one in `slot`, for a walk from the back.
+    #[inline]
+    pub fn prefetch_previous(&self, slot: Slot) {
+        let previous = self.ring[slot.position()].prev;
+        prefetch_index(&self.ring, previous.position());
+        self.entries.prefetch(previous);
+    }
+
+    /// Whether `slot`, which once held an entry, holds one now.
+    #[inline]
+    pub fn is_taken(&self, slot: Slot) -> bool {
+        self.index.is_taken(slot)
+    }
+
+    /// How many slots there are, taken or not.
+    #[inline]
+    pub fn slots(&self) -> usize {
+        self.ring.len()
+    }
+
     /// The first entry of the list.
     #[inline]
     pub fn front(&self) -> Option<Slot> {
@@ -111,6 +178,7 @@ impl<K, V, M> LinkedSlab<K, V, M> {
     ///
     /// # Panics
     /// If the slab already has [`MAX_LEN`] entries.
+    #[inline]
     pub fn push_front(&mut self, hash: u64, key: K, value: V) -> Slot
     where
         M: Default,
@@ -180,25 +248,26 @@ impl<K, V, M> LinkedSlab<K, V, M> {
     }
 
     /// Makes room for one more entry in a slab that is meant to stop at `limit`, so that the last
-    /// doubling does not overshoot it. Tells whether it grew, which moves every entry.
-    pub fn reserve_toward(&mut self, limit: usize) -> bool {
-        let (len, full) = (self.len, self.len == self.room());
-        if full {
+    /// doubling does not overshoot it. If it has to grow, every entry moves.
+    #[inline]
+    pub fn reserve_toward(&mut self, limit: usize) -> Option<Moves> {
+        let len = self.len;
+        self.is_full().then(|| {
             assert!(len < MAX_LEN, "a slab holds at most {MAX_LEN} entries");
             // Never under an eighth, or a limit that creeps upward would rebuild at every step.
             let more = limit.saturating_sub(len).min(len + len / 8).max(len / 8 + 1);
-            self.rebuild(MAX_LEN.min(len + more));
-        }
-        full
+            self.rebuild(MAX_LEN.min(len + more))
+        })
     }
 
-    /// Gives memory back if over half of it is unused. Tells whether it did, which moves every entry.
-    pub fn shrink(&mut self) -> bool {
-        let sparse = self.len < self.room() / 2;
-        if sparse {
-            self.rebuild(self.len);
-        }
-        sparse
+    /// Gives memory back if over half of it is unused, which moves every entry.
+    pub fn shrink(&mut self) -> Option<Moves> {
+        (self.len < self.room() / 2).then(|| self.rebuild(self.len))
+    }
+
+    /// The entries in array order, which is quicker than following the links.
+    pub fn by_slot(&self) -> impl Iterator<Item = (Slot, &K, &V)> {
+        self.index.taken().map(|slot| (slot, &self.entries.get(slot).key, self.value(slot)))
     }
 
     /// Checks that the entries, the list in both directions and the index agree.
@@ -225,7 +294,7 @@ impl<K, V, M> LinkedSlab<K, V, M> {
 
     /// Goes in array order, which reads and writes memory in sequence, and then mends the links.
     #[cold]
-    fn rebuild(&mut self, room: usize) {
+    fn rebuild(&mut self, room: usize) -> Moves {
         let index = Index::new(room.div_ceil(Entries::<K, V, M>::LOAD));
         let (entries, ring) = (Entries::new(index.slots()), vec![Links::ALONE; index.slots()]);
         let mut old = mem::replace(self, Self { index, entries, ring: ring.into(), len: self.len });
@@ -235,10 +304,12 @@ impl<K, V, M> LinkedSlab<K, V, M> {
             self.entries.adopt(to, &mut old.entries, from);
             moved_to[from.position()] = to;
         }
-        let moved = |slot: Slot| moved_to[slot.position()];
+        let moves = Moves(moved_to);
         for from in old.index.taken().chain(old.front().map(|_| Slot::SENTINEL)) {
             let Links { prev, next } = old.ring[from.position()];
-            self.ring[moved(from).position()] = Links { prev: moved(prev), next: moved(next) };
+            self.ring[moves.of(from).position()] =
+                Links { prev: moves.of(prev), next: moves.of(next) };
         }
+        moves
     }
 }

@@ -1,0 +1,193 @@
+//! A cache's settings.
+
+use std::fmt;
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use checked_sync::{CHECKING, ShortMutex};
+
+use crate::budget::Budget;
+use crate::listener::Listener;
+use crate::shard::Shard;
+use crate::{Cache, Cause, Clock, ConfigError, Policy, RandomState};
+
+/// A policy needs this many entries to choose well among.
+const ENTRIES_A_SHARD: u64 = 128;
+const MAX_DEFAULT_SHARDS: u64 = if CHECKING { 2 } else { 64 };
+/// A weight does not say how many entries there will be, and they may be few.
+const MAX_WEIGHED_SHARDS: u64 = if CHECKING { 2 } else { 16 };
+
+type Measure<K, V, T> = Box<dyn Fn(&K, &V) -> T + Send + Sync>;
+
+/// What a cache needs of its settings while it runs.
+pub(crate) struct Settings<K, V> {
+    pub(crate) weigher: Option<Measure<K, V, u64>>,
+    pub(crate) expire_after: Option<Measure<K, V, Duration>>,
+    pub(crate) listener: Option<Box<Listener<K, V>>>,
+    pub(crate) time_to_live: Duration,
+}
+
+/// Makes a [`Cache`]. Only the [`capacity`](Self::capacity) must be set.
+#[must_use]
+pub struct Builder<K, V, S = RandomState> {
+    settings: Settings<K, V>,
+    capacity: Option<u64>,
+    time_to_idle: Option<Duration>,
+    policy: Policy,
+    shards: Option<usize>,
+    clock: Option<Clock>,
+    hasher: S,
+}
+
+impl<K, V> Cache<K, V> {
+    /// Starts to build a cache.
+    pub fn builder() -> Builder<K, V> {
+        Builder {
+            settings: Settings {
+                weigher: None,
+                expire_after: None,
+                listener: None,
+                time_to_live: Duration::MAX,
+            },
+            capacity: None,
+            time_to_idle: None,
+            policy: Policy::default(),
+            shards: None,
+            clock: None,
+            hasher: RandomState::default(),
+        }
+    }
+
+    /// A cache of at most `capacity` entries, with the other settings at their defaults.
+    pub fn new(capacity: u64) -> Self {
+        Self::builder().capacity(capacity).build().expect("the defaults are valid")
+    }
+
+    /// A cache that never evicts. It is for keys that no stranger chooses.
+    pub fn unbounded() -> Self {
+        Self::new(u64::MAX)
+    }
+}
+
+impl<K, V, S> Builder<K, V, S> {
+    /// The most entries, or with a [`weigher`](Self::weigher) the most weight, in the whole cache.
+    /// Memory follows the entries, and not this.
+    pub fn capacity(self, capacity: u64) -> Self {
+        Self { capacity: Some(capacity), ..self }
+    }
+
+    /// Gives each entry a weight, such as its size in bytes. A weight of 0 counts as 1.
+    pub fn weigher(mut self, weigher: impl Fn(&K, &V) -> u64 + Send + Sync + 'static) -> Self {
+        self.settings.weigher = Some(Box::new(weigher));
+        self
+    }
+
+    /// An entry expires this long after it was last put or loaded.
+    pub fn time_to_live(mut self, lifetime: Duration) -> Self {
+        self.settings.time_to_live = lifetime;
+        self
+    }
+
+    /// An entry expires this long after it was last used, if its lifetime has not ended before.
+    pub fn time_to_idle(self, idle: Duration) -> Self {
+        Self { time_to_idle: Some(idle), ..self }
+    }
+
+    /// Gives each entry its own lifetime, when it is put or loaded. A time to live caps it.
+    pub fn expire_after(
+        mut self,
+        lifetime: impl Fn(&K, &V) -> Duration + Send + Sync + 'static,
+    ) -> Self {
+        self.settings.expire_after = Some(Box::new(lifetime));
+        self
+    }
+
+    /// Hands every entry that leaves to `listener`, exactly once, with the cause.
+    ///
+    /// It runs on the thread whose call removed the entry, before that call returns and outside all
+    /// locks, so it may call the cache. Meanwhile other threads go on: they may miss on the key, or
+    /// report a later value of it first. So a write-back cache should version its values.
+    ///
+    /// ```
+    /// use cache::{Cache, Cause};
+    ///
+    /// let (to_disk, written) = std::sync::mpsc::channel();
+    /// let write_back = move |key, value, cause| {
+    ///     if !matches!(cause, Cause::Replaced | Cause::Invalidated) {
+    ///         to_disk.send((key, value)).unwrap();
+    ///     }
+    /// };
+    /// let pages = Cache::builder().capacity(100).listener(write_back).build()?;
+    /// pages.put(1, "draft");
+    /// pages.put(1, "final");
+    /// pages.drain();
+    /// assert_eq!(Vec::from_iter(written.try_iter()), [(1, "final")]);
+    /// # Ok::<(), cache::ConfigError>(())
+    /// ```
+    pub fn listener(mut self, listener: impl Fn(K, V, Cause) + Send + Sync + 'static) -> Self {
+        self.settings.listener = Some(Box::new(listener));
+        self
+    }
+
+    /// Sets which entry leaves to make room.
+    pub fn policy(self, policy: Policy) -> Self {
+        Self { policy, ..self }
+    }
+
+    /// Sets the number of locks, each with its own order of victims. By default there is one for each
+    /// 128 of the capacity, up to 64, or with a weigher up to 16. A resize does not change it.
+    pub fn shards(self, shards: usize) -> Self {
+        Self { shards: Some(shards), ..self }
+    }
+
+    /// Takes the time from another clock, such as `&ManualClock`.
+    pub fn clock(self, clock: impl Into<Clock>) -> Self {
+        Self { clock: Some(clock.into()), ..self }
+    }
+
+    /// Hashes with something other than foldhash under a random seed.
+    pub fn hasher<T>(self, hasher: T) -> Builder<K, V, T> {
+        let Self { settings, capacity, time_to_idle, policy, shards, clock, .. } = self;
+        Builder { settings, capacity, time_to_idle, policy, shards, clock, hasher }
+    }
+
+    /// The cache.
+    ///
+    /// # Errors
+    /// If there is no capacity, or a time or the number of shards is out of range.
+    pub fn build(self) -> Result<Cache<K, V, S>, ConfigError> {
+        let Self { settings, time_to_idle, policy, hasher, .. } = self;
+        let capacity = self.capacity.ok_or(ConfigError::NoCapacity)?;
+        let most = if settings.weigher.is_some() { MAX_WEIGHED_SHARDS } else { MAX_DEFAULT_SHARDS };
+        let shards = self.shards.unwrap_or((capacity / ENTRIES_A_SHARD).clamp(1, most) as usize);
+        if !(1..=4_096).contains(&shards) {
+            return Err(ConfigError::Shards);
+        }
+        if settings.time_to_live.is_zero() || time_to_idle.is_some_and(|idle| idle.is_zero()) {
+            return Err(ConfigError::NoLifetime);
+        }
+        let expires = settings.time_to_live < Duration::MAX
+            || settings.expire_after.is_some()
+            || time_to_idle.is_some();
+        let clock = self.clock.or_else(|| expires.then(Clock::system));
+        Ok(Cache {
+            shards: (0..shards)
+                .map(|_| ShortMutex::new(Shard::new(policy, time_to_idle)).into())
+                .collect(),
+            hasher,
+            budget: Budget::new(capacity).into(),
+            clock: clock.map_or_else(OnceLock::new, OnceLock::from),
+            settings,
+        })
+    }
+}
+
+impl<K, V, S> fmt::Debug for Builder<K, V, S> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = out.debug_struct("Builder");
+        fields
+            .field("capacity", &self.capacity)
+            .field("policy", &self.policy)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,203 @@
+//! Putting an entry in, and making room for it.
+
+use std::hash::{BuildHasher, Hash};
+use std::time::Duration;
+
+use checked_sync::{ShortGuard, lock};
+use clock::Time;
+use flight::WorkId;
+use linked_slab::Slot;
+
+use crate::cache::unlock;
+use crate::shard::{Shard, Takings, Terms};
+use crate::{Cache, Cause, Clock};
+
+/// An entry on its way in.
+pub(crate) struct Arrival<K, V> {
+    hash: u64,
+    key: K,
+    value: V,
+    terms: Terms,
+    /// It is stored only if this load has not been called off.
+    pub(crate) from_load: Option<WorkId>,
+}
+
+/// What is to become of an arrival.
+#[derive(Clone, Copy)]
+enum Plan {
+    Add,
+    Update(Slot),
+    Refuse,
+    /// Its load was called off.
+    Discard,
+}
+
+impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
+    /// Stores an entry. This is a use, and a load of the key that is under way is not stored.
+    ///
+    /// Gives `false` if the entry is heavier than the whole capacity. The key then has no value.
+    #[inline]
+    pub fn put(&self, key: K, value: V) -> bool {
+        let lifetime = self.lifetime_of(&key, &value);
+        let arrival = self.arrival(self.hasher.hash_one(&key), key, value, lifetime);
+        self.place(arrival, &mut self.takings())
+    }
+
+    /// Like [`put`](Self::put), with a lifetime of its own in place of the builder's.
+    pub fn put_for(&self, key: K, value: V, lifetime: Duration) -> bool {
+        self.clock.get_or_init(Clock::system);
+        let arrival = self.arrival(self.hasher.hash_one(&key), key, value, lifetime);
+        self.place(arrival, &mut self.takings())
+    }
+
+    #[inline(always)]
+    pub(crate) fn lifetime_of(&self, key: &K, value: &V) -> Duration {
+        let (own, cap) = (&self.settings.expire_after, self.settings.time_to_live);
+        own.as_ref().map_or(cap, |lifetime| lifetime(key, value).min(cap))
+    }
+
+    #[inline(always)]
+    pub(crate) fn arrival(&self, hash: u64, key: K, value: V, lifetime: Duration) -> Arrival<K, V> {
+        let weight = self.settings.weigher.as_ref().map_or(1, |weigh| weigh(&key, &value).max(1));
+        let now = self.now();
+        Arrival {
+            hash,
+            key,
+            value,
+            terms: Terms { weight, end_of_life: now + lifetime, now },
+            from_load: None,
+        }
+    }
+
+    /// Tells whether it was stored.
+    #[inline(always)]
+    pub(crate) fn place(&self, arrival: Arrival<K, V>, takings: &mut Takings<'_, K, V>) -> bool {
+        let mut shard = self.lock(arrival.hash);
+        let Some(plan) = self.plan(&mut shard, &arrival, takings) else {
+            unlock(shard, takings);
+            return self.gather_and_place(arrival, takings);
+        };
+        let patrol = shard.count_call();
+        let is_stored = self.carry_out(plan, shard, arrival, takings);
+        if let Some(turn) = patrol {
+            self.patrol(turn, takings);
+        }
+        is_stored
+    }
+
+    /// For an entry that its own shard cannot, or should not, make room for.
+    #[cold]
+    fn gather_and_place(&self, arrival: Arrival<K, V>, takings: &mut Takings<'_, K, V>) -> bool {
+        let mut cursor = lock(&self.budget.gathering);
+        if arrival.terms.weight <= self.capacity() {
+            self.gather(arrival.terms.weight, &mut cursor, takings);
+        }
+        let mut shard = self.lock(arrival.hash);
+        let plan = self.plan(&mut shard, &arrival, takings).expect("its room is in hand");
+        drop(cursor);
+        self.carry_out(plan, shard, arrival, takings)
+    }
+
+    /// Makes the room that the plan needs. `None` if this shard alone cannot.
+    #[inline(always)]
+    fn plan(
+        &self,
+        shard: &mut Shard<K, V>,
+        arrival: &Arrival<K, V>,
+        takings: &mut Takings<'_, K, V>,
+    ) -> Option<Plan> {
+        let Arrival { hash, terms, .. } = *arrival;
+        if arrival
+            .from_load
+            .is_some_and(|id| shard.loads.find(hash, |load| load.id == id).is_none())
+        {
+            return Some(Plan::Discard);
+        }
+        let fits = terms.weight <= self.capacity();
+        let found = shard.entries.find(hash, &arrival.key);
+        let mut old = found.and_then(|slot| keep_for_update(shard, slot, fits, terms.now, takings));
+        if !fits {
+            return Some(Plan::Refuse);
+        }
+        self.make_room(shard, &mut old, terms, takings).then(|| old.map_or(Plan::Add, Plan::Update))
+    }
+
+    #[inline(always)]
+    fn carry_out(
+        &self,
+        plan: Plan,
+        mut shard: ShortGuard<'_, Shard<K, V>>,
+        Arrival { hash, key, value, terms, .. }: Arrival<K, V>,
+        takings: &mut Takings<'_, K, V>,
+    ) -> bool {
+        if !shard.loads.is_empty() && !matches!(plan, Plan::Discard) {
+            takings.ended_load = shard.take_load(hash, |load| load.key == key);
+        }
+        match plan {
+            Plan::Add => {
+                shard.add(hash, key, value, terms, || self.expected_len());
+                takings.credit.spend(terms.weight);
+            }
+            Plan::Update(slot) => {
+                takings.credit.add(shard.weight_of(slot));
+                takings.credit.spend(terms.weight);
+                takings.departures.push(key, shard.replace(slot, value, terms), Cause::Replaced);
+            }
+            Plan::Refuse => takings.departures.push(key, value, Cause::Refused),
+            Plan::Discard => {}
+        }
+        unlock(shard, takings);
+        matches!(plan, Plan::Add | Plan::Update(_))
+    }
+
+    /// Evicts from this shard alone, and tells whether that was enough.
+    #[inline(always)]
+    fn make_room(
+        &self,
+        shard: &mut Shard<K, V>,
+        old: &mut Option<Slot>,
+        Terms { weight, now, .. }: Terms,
+        takings: &mut Takings<'_, K, V>,
+    ) -> bool {
+        while !takings.credit.reach(weight.saturating_sub(old.map_or(0, |it| shard.weight_of(it))))
+        {
+            // A shard that is far under its share takes from the others, or it would stay so.
+            let is_poor =
+                self.shares(shard.weight.saturating_add(weight)) < self.capacity() / 4 * 3;
+            let victim = match shard.find_expired(now) {
+                None if !is_poor => shard.order.victim(&mut shard.entries),
+                expired => expired,
+            };
+            let Some(victim) = victim else { return false };
+            let cause =
+                old.take_if(|old| *old == victim).map_or(Cause::Evicted, |_| Cause::Replaced);
+            shard.remove(victim, cause, now, takings);
+        }
+        true
+    }
+
+    /// A shard's share, and enough more for nearly all of the chance in hashing.
+    fn expected_len(&self) -> usize {
+        let share =
+            usize::try_from(self.capacity() / self.shards.len() as u64).unwrap_or(usize::MAX);
+        share.saturating_add(2 * share.isqrt())
+    }
+}
+
+/// An update is a use of the entry, and keeps its standing. But one that has expired, or whose new
+/// value is refused, leaves.
+#[inline(never)]
+fn keep_for_update<K, V>(
+    shard: &mut Shard<K, V>,
+    slot: Slot,
+    fits: bool,
+    now: Time,
+    takings: &mut Takings<'_, K, V>,
+) -> Option<Slot> {
+    if !fits || shard.deadlines.has_expired(slot, now) {
+        shard.remove(slot, Cause::Replaced, now, takings);
+        return None;
+    }
+    shard.order.touch(&mut shard.entries, slot);
+    Some(slot)
+}

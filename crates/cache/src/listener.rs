@@ -1,0 +1,67 @@
+//! Telling the listener of entries that have left, once no lock is held.
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+use smallvec::SmallVec;
+
+pub(crate) type Listener<K, V> = dyn Fn(K, V, Cause) + Send + Sync;
+
+/// Why an entry left.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Cause {
+    /// To make room.
+    Evicted,
+    /// Its time was up. This is the cause even if it was a `put` or an `invalidate` that found it.
+    Expired,
+    /// Its key was put again.
+    Replaced,
+    /// It was invalidated.
+    Invalidated,
+    /// It is heavier than the whole capacity, and was never stored.
+    Refused,
+    /// The cache was drained or dropped.
+    Drained,
+}
+
+/// Entries that have left. They are handed over, or freed, when this is dropped: so make it before
+/// taking a lock.
+pub(crate) struct Departures<'a, K, V> {
+    listener: Option<&'a Listener<K, V>>,
+    entries: SmallVec<[(K, V, Cause); 1]>,
+}
+
+impl<'a, K, V> Departures<'a, K, V> {
+    #[inline]
+    pub(crate) fn to(listener: Option<&'a Listener<K, V>>) -> Self {
+        Self { listener, entries: SmallVec::new() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn push(&mut self, key: K, value: V, cause: Cause) {
+        if self.listener.is_some() || std::mem::needs_drop::<(K, V)>() {
+            self.entries.push((key, value, cause));
+        }
+    }
+
+    /// A listener that panics on one entry is still told of the others.
+    #[inline(never)]
+    fn hand_over(&mut self, listener: &Listener<K, V>) {
+        let tell =
+            |(key, value, cause)| catch_unwind(AssertUnwindSafe(|| listener(key, value, cause)));
+        let outcome = self.entries.drain(..).map(tell).fold(Ok(()), Result::and);
+        if let Err(panic) = outcome
+            && !std::thread::panicking()
+        {
+            resume_unwind(panic);
+        }
+    }
+}
+
+impl<K, V> Drop for Departures<'_, K, V> {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some(listener) = self.listener.filter(|_| !self.entries.is_empty()) {
+            self.hand_over(listener);
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! Loading a missing key once, however many callers want it.
+//!
+//! **The idea.** The first caller to miss notes a load under the same lock as its lookup, and later
+//! callers wait for that. The loader runs outside all locks. Its value is stored only if the note is
+//! still there: a put or an invalidation takes it away, since the value may by then be stale.
+//!
+//! **The trade-off.** Waiters share a failure. If each tried in turn, the last of a thousand would
+//! wait out a thousand timeouts. But a panic or a cancellation is no answer, so then one takes over.
+
+use std::any::Any;
+use std::hash::{BuildHasher, Hash};
+use std::sync::Arc;
+
+use block_on::block_on;
+use flight::{Flight, Wait, WorkId, inside, is_inside};
+
+use crate::cache::Lookup;
+use crate::shard::Shard;
+use crate::{Cache, LoadError};
+
+/// Callers of one key may have loaders with different types of error.
+type Landing<V> = Result<V, Arc<dyn Any + Send + Sync>>;
+
+pub(crate) struct Load<K, V> {
+    hash: u64,
+    pub(crate) key: K,
+    pub(crate) id: WorkId,
+    /// Made only when somebody comes to wait. Dropping it sends the waiters round again.
+    flight: Option<Flight<Landing<V>>>,
+}
+
+enum Turn<V> {
+    Found(V),
+    Ours(WorkId),
+    Wait(Wait<Landing<V>>),
+    OwnKey,
+}
+
+impl<K: Hash + Eq + Clone, V: Clone, S: BuildHasher> Cache<K, V, S> {
+    /// The value of `key`, from `loader` if it has none. While another caller loads it, this blocks.
+    ///
+    /// A loader may load other keys. Its own is an error, but that is not seen through another thread
+    /// or task: loads that wait for each other in a circle are unsupported.
+    ///
+    /// # Errors
+    /// If the loader fails, be it this call's or the one that it waited for.
+    #[inline]
+    pub fn get_or_load<E: Send + Sync + 'static>(
+        &self,
+        key: K,
+        loader: impl FnOnce() -> Result<V, E>,
+    ) -> Result<V, LoadError<E>> {
+        let hash = self.hasher.hash_one(&key);
+        self.get_hashed(hash, &key)
+            .map_or_else(|| block_on(self.load(hash, key, async { loader() })), Ok)
+    }
+
+    /// [`get_or_load`](Self::get_or_load), on any async runtime. `loader` is polled only if this call
+    /// is the one to load. Dropping the future hands the load to a waiter, or gives up the wait.
+    ///
+    /// # Errors
+    /// The same.
+    pub async fn get_or_load_async<E: Send + Sync + 'static>(
+        &self,
+        key: K,
+        loader: impl Future<Output = Result<V, E>>,
+    ) -> Result<V, LoadError<E>> {
+        let hash = self.hasher.hash_one(&key);
+        match self.get_hashed(hash, &key) {
+            Some(value) => Ok(value),
+            None => self.load(hash, key, loader).await,
+        }
+    }
+
+    async fn load<E: Send + Sync + 'static>(
+        &self,
+        hash: u64,
+        key: K,
+        loader: impl Future<Output = Result<V, E>>,
+    ) -> Result<V, LoadError<E>> {
+        let id = loop {
+            let wait = match self.turn(hash, &key) {
+                Turn::Found(value) => return Ok(value),
+                Turn::Ours(id) => break id,
+                Turn::Wait(wait) => wait,
+                Turn::OwnKey => return Err(LoadError::OwnKey),
+            };
+            match wait.await.map(|landing| landing.map_err(Arc::downcast)) {
+                Some(Ok(value)) => return Ok(value),
+                Some(Err(Ok(error))) => return Err(LoadError::Failed(error)),
+                None | Some(Err(Err(_))) => {}
+            }
+        };
+        let owner = Owner { cache: self, hash, id: Some(id) };
+        match inside(id, loader).await {
+            Ok(value) => Ok(owner.succeed(key, value)),
+            Err(error) => Err(owner.fail(error)),
+        }
+    }
+
+    fn turn(&self, hash: u64, key: &K) -> Turn<V> {
+        let mut shard = self.lock(hash);
+        if let Lookup::Hit(value) = self.look_up(&mut shard, hash, key) {
+            return Turn::Found(value);
+        }
+        match shard.loads.find_mut(hash, |load| load.key == *key) {
+            Some(load) if is_inside(load.id) => Turn::OwnKey,
+            Some(load) => Turn::Wait(load.flight.get_or_insert_default().wait()),
+            None => Turn::Ours(shard.start_load(hash, key.clone())),
+        }
+    }
+}
+
+impl<K, V> Shard<K, V> {
+    /// The shard's address and its count make an id with no counter that all threads would share.
+    fn start_load(&mut self, hash: u64, key: K) -> WorkId {
+        self.loads_started += 1;
+        let id = WorkId(
+            (std::ptr::from_ref(self).addr() as u128) << 64 | u128::from(self.loads_started),
+        );
+        self.loads.insert_unique(hash, Load { hash, key, id, flight: None }, |load| load.hash);
+        id
+    }
+
+    /// Drop it outside the lock, since that wakes its waiters.
+    #[inline]
+    pub(crate) fn take_load(
+        &mut self,
+        hash: u64,
+        is_it: impl Fn(&Load<K, V>) -> bool,
+    ) -> Option<Load<K, V>> {
+        if self.loads.is_empty() {
+            return None;
+        }
+        Some(self.loads.find_entry(hash, is_it).ok()?.remove().0)
+    }
+}
+
+/// A load that is sure to be ended, even by a panic or a cancellation.
+struct Owner<'a, K, V, S> {
+    cache: &'a Cache<K, V, S>,
+    hash: u64,
+    id: Option<WorkId>,
+}
+
+impl<K: Hash + Eq, V: Clone, S: BuildHasher> Owner<'_, K, V, S> {
+    fn succeed(mut self, key: K, value: V) -> V {
+        let cache = self.cache;
+        let (lifetime, mut takings) = (cache.lifetime_of(&key, &value), cache.takings());
+        let mut arrival = cache.arrival(self.hash, key, value.clone(), lifetime);
+        arrival.from_load = self.id;
+        cache.place(arrival, &mut takings);
+        self.id = None;
+        if let Some(flight) = takings.ended_load.take().and_then(|load| load.flight) {
+            flight.land(Ok(value.clone()));
+        }
+        value
+    }
+}
+
+impl<K, V, S> Owner<'_, K, V, S> {
+    fn fail<E: Send + Sync + 'static>(mut self, error: E) -> LoadError<E> {
+        let error = Arc::new(error);
+        if let Some(flight) = self.give_up().and_then(|load| load.flight) {
+            flight.land(Err(error.clone()));
+        }
+        LoadError::Failed(error)
+    }
+
+    fn give_up(&mut self) -> Option<Load<K, V>> {
+        let id = self.id.take()?;
+        let mut shard = self.cache.lock(self.hash);
+        shard.loads_failed += 1;
+        shard.take_load(self.hash, |load| load.id == id)
+    }
+}
+
+impl<K, V, S> Drop for Owner<'_, K, V, S> {
+    fn drop(&mut self) {
+        self.give_up();
+    }
+}

@@ -1,0 +1,117 @@
+//! The choice of victim.
+
+use std::fmt;
+
+use exact_cache::Policy as _;
+use lfu::Lfu;
+use linked_slab::{LinkedSlab, Mark, Moves, Slot};
+
+use crate::adaptive::Adaptive;
+
+pub(crate) type List<K, V> = LinkedSlab<K, V, Mark>;
+
+/// Which entry of a shard leaves to make room. With one shard, LRU and LFU are exact.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub enum Policy {
+    /// Weighs recency against frequency as the workload needs, and resists scans and loops.
+    #[default]
+    Adaptive,
+    /// The one that was used longest ago.
+    Lru,
+    /// The one that was used least often, and of those the one used longest ago. Nothing ages.
+    Lfu,
+}
+
+impl Policy {
+    /// Every policy.
+    pub const ALL: [Self; 3] = [Self::Adaptive, Self::Lru, Self::Lfu];
+}
+
+impl fmt::Display for Policy {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.pad(match self {
+            Self::Adaptive => "adaptive",
+            Self::Lru => "lru",
+            Self::Lfu => "lfu",
+        })
+    }
+}
+
+/// A policy's state in one shard.
+#[derive(Debug)]
+pub(crate) enum Order {
+    Adaptive(Adaptive),
+    Lru,
+    Lfu(Box<Lfu>),
+}
+
+impl Order {
+    pub(crate) fn new(policy: Policy) -> Self {
+        match policy {
+            Policy::Adaptive => Self::Adaptive(Adaptive::default()),
+            Policy::Lru => Self::Lru,
+            Policy::Lfu => Self::Lfu(Box::default()),
+        }
+    }
+
+    /// Counts a use, and lends the value.
+    #[inline(always)]
+    pub(crate) fn touch<'a, K, V>(&mut self, list: &'a mut List<K, V>, slot: Slot) -> &'a mut V {
+        match self {
+            Self::Adaptive(adaptive) => adaptive.touch(list, slot),
+            Self::Lru => list.move_to_front(slot),
+            Self::Lfu(lfu) => apart(|| lfu.touch(list, slot)),
+        }
+    }
+
+    /// Starts to fetch what admitting a key will need, since a put mostly follows a miss.
+    #[inline(always)]
+    pub(crate) fn expect(&self, hash: u64) {
+        if let Self::Adaptive(adaptive) = self {
+            adaptive.expect(hash);
+        }
+    }
+
+    /// Gives its place to a new entry, which is at the front.
+    #[inline(always)]
+    pub(crate) fn admit<K, V>(&mut self, list: &mut List<K, V>, slot: Slot, hash: u64) {
+        match self {
+            Self::Adaptive(adaptive) => adaptive.admit(list, slot, hash),
+            Self::Lru => {}
+            Self::Lfu(lfu) => apart(|| lfu.admit(list, slot)),
+        }
+    }
+
+    /// The entry that the caller is about to evict.
+    #[inline(always)]
+    pub(crate) fn victim<K, V>(&mut self, list: &mut List<K, V>) -> Option<Slot> {
+        match self {
+            Self::Adaptive(adaptive) => adaptive.victim(list),
+            Self::Lru | Self::Lfu(_) => list.back(),
+        }
+    }
+
+    /// Called just before an entry leaves.
+    #[inline(always)]
+    pub(crate) fn forget<K, V>(&mut self, list: &List<K, V>, slot: Slot) {
+        match self {
+            Self::Adaptive(adaptive) => adaptive.forget(list, slot),
+            Self::Lru => {}
+            Self::Lfu(lfu) => apart(|| lfu.forget(list, slot)),
+        }
+    }
+
+    pub(crate) fn follow<K, V>(&mut self, list: &mut List<K, V>, moves: &Moves) {
+        match self {
+            Self::Adaptive(adaptive) => adaptive.follow(list, moves),
+            Self::Lru => {}
+            Self::Lfu(lfu) => lfu.relocate(list),
+        }
+    }
+}
+
+/// LFU's code is long, and inlined it would slow the other policies.
+#[inline(never)]
+fn apart<R>(work: impl FnOnce() -> R) -> R {
+    work()
+}

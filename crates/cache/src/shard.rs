@@ -1,0 +1,215 @@
+//! One lock's share of the entries, with their order, weights and deadlines kept in step.
+
+use std::mem;
+use std::time::Duration;
+
+use clock::Time;
+use hashbrown::HashTable;
+use linked_slab::{Moves, Slot};
+
+use crate::budget::Credit;
+use crate::column::Column;
+use crate::deadlines::Deadlines;
+use crate::listener::Departures;
+use crate::load::Load;
+use crate::policy::{List, Order};
+use crate::{Cause, Policy, Statistics};
+
+/// In this order, so that all that a get or a put writes lies in the lock's cache line and the next.
+/// Every line that is written has to travel between cores.
+#[repr(C)]
+pub(crate) struct Shard<K, V> {
+    pub(crate) hits: u64,
+    pub(crate) misses: u64,
+    pub(crate) calls: u64,
+    evictions: u64,
+    pub(crate) weight: u64,
+    pub(crate) order: Order,
+    pub(crate) entries: List<K, V>,
+    pub(crate) deadlines: Deadlines,
+    time_to_idle: Option<Duration>,
+    weights: Column<1>,
+    /// Under a time to idle: the deadline that no use can put off.
+    ends_of_life: Column<{ u64::MAX }>,
+    pub(crate) loads: HashTable<Load<K, V>>,
+    pub(crate) loads_started: u64,
+    pub(crate) loads_failed: u64,
+    expirations: u64,
+}
+
+/// What one call takes out of the shards: entries, the room that they held, and a load that is over.
+/// Make it before taking a lock, so that it is dropped after.
+pub(crate) struct Takings<'a, K, V> {
+    /// First, so that the room is free again by the time that the listener runs.
+    pub(crate) credit: Credit<'a>,
+    /// Dropping it wakes its waiters.
+    pub(crate) ended_load: Option<Load<K, V>>,
+    pub(crate) departures: Departures<'a, K, V>,
+}
+
+/// What is stored with a value.
+#[derive(Clone, Copy)]
+pub(crate) struct Terms {
+    pub(crate) weight: u64,
+    pub(crate) end_of_life: Time,
+    pub(crate) now: Time,
+}
+
+impl<K, V> Shard<K, V> {
+    pub(crate) fn new(policy: Policy, time_to_idle: Option<Duration>) -> Self {
+        Self {
+            calls: 0,
+            hits: 0,
+            misses: 0,
+            evictions: 0,
+            expirations: 0,
+            loads_started: 0,
+            loads_failed: 0,
+            weight: 0,
+            order: Order::new(policy),
+            entries: List::new(),
+            deadlines: Deadlines::default(),
+            time_to_idle,
+            weights: Column::default(),
+            ends_of_life: Column::default(),
+            loads: HashTable::new(),
+        }
+    }
+
+    pub(crate) fn statistics(&self) -> Statistics {
+        let Self { hits, misses, evictions, expirations, .. } = *self;
+        let (loads, failed_loads) = (self.loads_started, self.loads_failed);
+        Statistics { hits, misses, loads, failed_loads, evictions, expirations }
+    }
+
+    #[inline]
+    pub(crate) fn weight_of(&self, slot: Slot) -> u64 {
+        self.weights.get(slot)
+    }
+
+    /// Starts a live entry's time to idle again.
+    #[inline(always)]
+    pub(crate) fn keep_awake(&mut self, slot: Slot, now: Time) {
+        if let Some(idle) = self.time_to_idle {
+            let end_of_life = Time::from_nanos(self.ends_of_life.get(slot));
+            self.deadlines.set(slot, end_of_life.min(now + idle), self.entries.slots());
+        }
+    }
+
+    /// Adds an entry whose key is absent and whose room is paid for. `expected_len` is a hint.
+    #[inline(always)]
+    pub(crate) fn add(
+        &mut self,
+        hash: u64,
+        key: K,
+        value: V,
+        terms: Terms,
+        expected_len: impl FnOnce() -> usize,
+    ) {
+        if self.entries.is_full()
+            && let Some(moves) = self.entries.reserve_toward(expected_len())
+        {
+            self.follow(&moves);
+        }
+        let slot = self.entries.push_front(hash, key, value);
+        self.order.admit(&mut self.entries, slot, hash);
+        self.set_terms(slot, terms);
+    }
+
+    /// Gives back the old value. The difference in weight is the caller's to settle.
+    pub(crate) fn replace(&mut self, slot: Slot, value: V, terms: Terms) -> V {
+        self.weight -= self.weight_of(slot);
+        self.set_terms(slot, terms);
+        mem::replace(self.entries.value_mut(slot), value)
+    }
+
+    /// The one way out. An entry whose time is up has expired, whatever else was to become of it.
+    #[inline(always)]
+    pub(crate) fn remove(
+        &mut self,
+        slot: Slot,
+        cause: Cause,
+        now: Time,
+        takings: &mut Takings<'_, K, V>,
+    ) -> Cause {
+        let cause = if self.deadlines.has_expired(slot, now) { Cause::Expired } else { cause };
+        match cause {
+            Cause::Evicted => self.evictions += 1,
+            Cause::Expired => self.expirations += 1,
+            _ => {}
+        }
+        self.weight -= self.weight_of(slot);
+        takings.credit.add(self.weight_of(slot));
+        self.order.forget(&self.entries, slot);
+        let (key, value) = self.entries.remove(slot);
+        takings.departures.push(key, value, cause);
+        cause
+    }
+
+    /// A removed entry's deadline stays until its slot is reused or it comes up here. To clear it at
+    /// once would cost each eviction a miss in the processor's cache.
+    #[inline(always)]
+    pub(crate) fn find_expired(&mut self, now: Time) -> Option<Slot> {
+        loop {
+            let slot = self.deadlines.find_expired(now)?;
+            if self.entries.is_taken(slot) {
+                return Some(slot);
+            }
+            self.deadlines.set(slot, Time::MAX, 0);
+        }
+    }
+
+    /// An expired entry if there is one, and else the policy's choice.
+    #[inline(always)]
+    pub(crate) fn victim(&mut self, now: Time) -> Option<Slot> {
+        self.find_expired(now).or_else(|| self.order.victim(&mut self.entries))
+    }
+
+    /// Removes up to `limit` expired entries, and tells whether that was all of them.
+    pub(crate) fn expire(
+        &mut self,
+        now: Time,
+        limit: usize,
+        takings: &mut Takings<'_, K, V>,
+    ) -> bool {
+        for _ in 0..limit {
+            let Some(slot) = self.find_expired(now) else {
+                self.shrink();
+                return true;
+            };
+            self.remove(slot, Cause::Expired, now, takings);
+        }
+        false
+    }
+
+    /// Only when far emptier than growth leaves it, so that the two never take turns.
+    pub(crate) fn shrink(&mut self) {
+        if (self.entries.len() + 4) * 8 < self.entries.slots()
+            && let Some(moves) = self.entries.shrink()
+        {
+            self.follow(&moves);
+        }
+    }
+
+    #[inline(always)]
+    fn set_terms(&mut self, slot: Slot, Terms { weight, end_of_life, now }: Terms) {
+        let slots = self.entries.slots();
+        self.weight += weight;
+        self.weights.set(slot, weight, slots);
+        let mut deadline = end_of_life;
+        if let Some(idle) = self.time_to_idle {
+            self.ends_of_life.set(slot, end_of_life.nanos(), slots);
+            deadline = deadline.min(now + idle);
+        }
+        self.deadlines.set(slot, deadline, slots);
+    }
+
+    #[cold]
+    fn follow(&mut self, moves: &Moves) {
+        let slots = self.entries.slots();
+        self.order.follow(&mut self.entries, moves);
+        self.weights.follow(moves, slots);
+        self.ends_of_life.follow(moves, slots);
+        self.deadlines.follow(moves, slots);
+    }
+}

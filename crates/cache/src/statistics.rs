@@ -1,0 +1,43 @@
+//! What a cache has done since it was built.
+
+use std::ops::Add;
+
+/// A cache's totals. Each shard counts under its own lock, so they cost next to nothing.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Statistics {
+    /// Calls of `get` or `get_or_load` that found a value.
+    pub hits: u64,
+    /// Those that did not.
+    pub misses: u64,
+    /// Loaders that were started.
+    pub loads: u64,
+    /// Those that failed, panicked or were cancelled.
+    pub failed_loads: u64,
+    /// Entries that left to make room.
+    pub evictions: u64,
+    /// Entries that left because their time was up.
+    pub expirations: u64,
+}
+
+impl Statistics {
+    /// The share of lookups that hit, from 0 to 1. It is 0 before the first.
+    pub fn hit_ratio(&self) -> f64 {
+        self.hits as f64 / (self.hits + self.misses).max(1) as f64
+    }
+}
+
+impl Add for Statistics {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            hits: self.hits + other.hits,
+            misses: self.misses + other.misses,
+            loads: self.loads + other.loads,
+            failed_loads: self.failed_loads + other.failed_loads,
+            evictions: self.evictions + other.evictions,
+            expirations: self.expirations + other.expirations,
+        }
+    }
+}

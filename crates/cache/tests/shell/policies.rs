@@ -1,0 +1,48 @@
+//! What the default policy does with workloads of known shapes.
+
+use cache::Policy;
+use foldhash::fast::FixedState;
+use rand::rngs::StdRng;
+use rand::{RngExt, SeedableRng};
+
+use crate::of;
+
+/// The hit ratios of the default policy and of LRU, with room for 1,000.
+fn hit_ratios(mut key_of: impl FnMut(u64, &mut StdRng) -> u64) -> [f64; 2] {
+    [Policy::default(), Policy::Lru].map(|policy| {
+        let cache = of(1_000).policy(policy).hasher(FixedState::default()).build().unwrap();
+        let mut rng = StdRng::seed_from_u64(1);
+        for key in (0..60_000).map(|number| key_of(number, &mut rng)) {
+            _ = cache.get(&key).is_some() || cache.put(key, key);
+        }
+        cache.statistics().hit_ratio()
+    })
+}
+
+#[test]
+fn it_keeps_part_of_a_loop_that_is_too_long() {
+    let [ours, lru] = hit_ratios(|number, _| number % 1_500);
+    assert!(ours > 0.6 && lru < 0.01, "{ours} {lru}");
+}
+
+#[test]
+fn a_scan_does_not_flush_what_is_hot() {
+    let [ours, lru] =
+        hit_ratios(
+            |number, rng| {
+                if number / 2_000 % 2 == 0 { rng.random_range(0..700) } else { 1_000 + number }
+            },
+        );
+    assert!(ours > 0.47 && lru < 0.35, "{ours} {lru}");
+}
+
+#[test]
+fn it_keeps_up_with_lru_where_only_recency_matters() {
+    let drifting = hit_ratios(|number, rng| number / 4 + rng.random_range(0..800));
+    let phases = hit_ratios(|number, _| number % 800 + number / 6_000 * 1_000);
+    let twice_only =
+        hit_ratios(|number, rng| 1_000 + number / 2 - number % 2 * rng.random_range(200..400));
+    for [ours, lru] in [drifting, phases, twice_only] {
+        assert!(ours > lru - 0.03, "{drifting:?} {phases:?} {twice_only:?}");
+    }
+}

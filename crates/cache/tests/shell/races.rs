@@ -1,0 +1,64 @@
+//! Eviction against reads, and against other evictions.
+
+use std::sync::Arc;
+
+use cache::Cause;
+use spec_kit::{expect, race, require};
+
+use crate::{Watched, of, secs, weighed};
+
+/// Drains the cache, and checks that the listener has then heard of each of `values` exactly once.
+fn expect_each_once(cache: &Watched, mut values: Vec<u64>) {
+    cache.drain();
+    let mut heard: Vec<_> = cache.events().into_iter().map(|(_, value, _)| value).collect();
+    [&mut values, &mut heard].into_iter().for_each(|values| values.sort_unstable());
+    expect("values that the listener heard of", heard, values);
+    expect("room that was never given back", cache.weight(), 0);
+}
+
+/// A read gets its own key's value or none, the bound is never seen passed, and nothing is lost.
+#[test]
+fn eviction_against_read() {
+    race(|crowd| {
+        let cache = Arc::new(Watched::new(of(1).shards(2)));
+        cache.put(0, 0);
+        let put = crowd.repeat(&cache, |cache, turn| {
+            if turn.thread == 0 {
+                expect("key 0 with another value", cache.get(&0).filter(|&value| value != 0), None);
+                require(cache.weight() <= 1, "at most one entry", "more");
+                return None;
+            }
+            let key = 1 + turn.id as u64;
+            cache.put(key, key).then_some(key)
+        });
+        expect("entries", cache.keys().len(), 1);
+        expect_each_once(&cache, put.into_iter().flatten().chain([0]).collect());
+    });
+}
+
+/// Two entries that each need most of the room do not wait for each other for ever.
+#[test]
+fn heavy_entries_take_turns() {
+    race(|crowd| {
+        let cache = Arc::new(Watched::new(weighed(10).shards(2)));
+        let stored = crowd.once().repeat(&cache, |cache, turn| cache.put(turn.id as u64, 6));
+        expect("refusals, and the weight", (stored.contains(&false), cache.weight()), (false, 6));
+        expect_each_once(&cache, vec![6; stored.len()]);
+    });
+}
+
+/// Whoever finds an expired entry, it is reported once, and nobody reads it.
+#[test]
+fn an_expired_entry_leaves_once() {
+    race(|crowd| {
+        let cache = Arc::new(Watched::new(of(4).shards(2).time_to_live(secs(1))));
+        cache.put(0, 1);
+        cache.wait(1);
+        crowd.once().repeat(&cache, |cache, turn| match turn.thread % 3 {
+            0 => expect("a load", cache.get_or_load(0, || Ok::<_, ()>(2)), Ok(2)),
+            1 => expect("the old value", cache.get(&0).filter(|&value| value == 1), None),
+            _ => cache.sweep(),
+        });
+        expect("events", cache.events(), [(0, 1, Cause::Expired)]);
+    });
+}
