@@ -25,7 +25,8 @@
 //! [`Idempotency::run_saga`], so that it is freed only once they have all been undone.
 //!
 //! Records live in this process and end with it. Underneath is the [`Store`] protocol, which
-//! [`MemoryStore`] implements.
+//! [`MemoryStore`] implements. [`Lease::run`] runs an operation on any store, such as the one that
+//! servers share in `idempotency-redis`.
 
 #![forbid(unsafe_code)]
 
@@ -33,6 +34,7 @@ mod answer;
 mod async_saga;
 mod key;
 mod keyed_saga;
+mod leased;
 mod memory;
 mod outcome;
 mod protocol;
@@ -45,6 +47,7 @@ pub use answer::{Done, Error, Failure, Origin};
 pub use async_saga::{AsyncSteps, saga_async};
 pub use clock::{Clock, ManualClock};
 pub use key::{Fingerprint, Key, MAX_KEY_LEN};
+pub use leased::{Attempt, Lease, LeaseError};
 pub use memory::MemoryStore;
 pub use outcome::{Cause, Fault, SagaError, Stopped};
 pub use protocol::{Claim, Ownership, Store, Token};

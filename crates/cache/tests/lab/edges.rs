@@ -12,6 +12,7 @@ fn guarded(spec: fn(&Traced)) {
 /// A loader runs outside the cache's lock. So it holds up no other key, and may load one itself.
 #[test]
 fn a_loader_may_load_another_key() {
+    note("the loader of \"a\" loads \"b\"");
     guarded(|cache| {
         let plus_b = |_| Ok(1 + cache.load("b", Ok(10)).0.unwrap_or(0));
         cache.load_with("a", "loads \"b\" and adds 1", plus_b).is(Ok(11));
@@ -22,8 +23,8 @@ fn a_loader_may_load_another_key() {
 /// A panic in a loader goes on to its caller, and the key can be loaded again.
 #[test]
 fn a_panic_frees_the_key() {
+    note("the loader of \"a\" panics; then \"a\" is loaded again");
     guarded(|cache| {
-        note("the loader of \"a\" panics");
         catch_injected_panic(|| {
             cache.inner.get_or_load("a", || -> Result<_, ()> { inject_panic() })
         });

@@ -1,15 +1,14 @@
-//! What every `Store` must do. Only `Rig` and the last test know which store it is.
+//! What every `Store` must do. `idempotency-redis` runs this file too.
 
 use std::fmt::Debug;
 use std::time::Duration;
 
-use block_on::block_on;
 use idempotency::Ownership::{Held, Lost};
-use idempotency::{Claim, Key, ManualClock, MemoryStore, Settings, Store, Token};
+use idempotency::{Claim, Key, Store, Token};
 
 /// An empty store whose results live for [`LIFETIME`] ticks, and a way to let time pass for it.
-trait Rig: Default {
-    type Store: Store<Value = Vec<u8>, Error: Debug>;
+pub trait Rig {
+    type Store: Store<Value: From<Vec<u8>> + Into<Vec<u8>> + Debug, Error: Debug>;
     /// Long enough that a call takes well under one.
     const TICK: Duration;
 
@@ -17,7 +16,13 @@ trait Rig: Default {
     fn wait(&self, ticks: u32) -> impl Future<Output = ()>;
 
     async fn claim(&self, key: Key<'_>) -> Claim<Vec<u8>> {
-        self.store().claim(key, Self::TICK * LEASE).await.unwrap()
+        match self.store().claim(key, Self::TICK * LEASE).await.unwrap() {
+            Claim::Recorded(value) => Claim::Recorded(value.into()),
+            Claim::Won(token) => Claim::Won(token),
+            Claim::InFlight(()) => Claim::InFlight(()),
+            Claim::Mismatch => Claim::Mismatch,
+            full => panic!("{full:?}"),
+        }
     }
 
     async fn win(&self, key: Key<'_>) -> Token {
@@ -29,7 +34,7 @@ trait Rig: Default {
 }
 
 const LEASE: u32 = 5;
-const LIFETIME: u32 = 10;
+pub const LIFETIME: u32 = 10;
 
 fn key() -> Key<'static> {
     Key::new("scope", "id").with_payload("payload")
@@ -39,7 +44,7 @@ async fn a_result_is_replayed_for_its_lifetime(rig: impl Rig) {
     let token = rig.win(key()).await;
     assert_eq!(rig.claim(key()).await, Claim::InFlight(()));
     rig.wait(3).await;
-    assert_eq!(rig.store().complete(key(), token, vec![0, 255]).await.unwrap(), Held);
+    assert_eq!(rig.store().complete(key(), token, vec![0, 255].into()).await.unwrap(), Held);
     rig.wait(LIFETIME - 1).await;
     assert_eq!(rig.claim(key()).await, Claim::Recorded(vec![0, 255]));
     rig.wait(2).await;
@@ -51,8 +56,8 @@ async fn a_token_ends_its_claim_only_once(rig: impl Rig) {
     assert_eq!(store.release(key(), released).await.unwrap(), Held);
     let completed = rig.win(key()).await;
     assert_eq!(store.release(key(), released).await.unwrap(), Lost);
-    assert_eq!(store.complete(key(), completed, vec![1]).await.unwrap(), Held);
-    assert_eq!(store.complete(key(), completed, vec![2]).await.unwrap(), Lost);
+    assert_eq!(store.complete(key(), completed, vec![1].into()).await.unwrap(), Held);
+    assert_eq!(store.complete(key(), completed, vec![2].into()).await.unwrap(), Lost);
     assert_eq!(store.release(key(), completed).await.unwrap(), Lost);
     assert_eq!(rig.claim(key()).await, Claim::Recorded(vec![1]));
 }
@@ -63,9 +68,9 @@ async fn a_late_owner_cannot_touch_its_successor<R: Rig>(rig: R) {
     let successor = rig.win(key()).await;
     rig.wait(1).await;
     assert_eq!(store.renew(key(), late, R::TICK).await.unwrap(), Lost);
-    assert_eq!(store.complete(key(), late, vec![1]).await.unwrap(), Lost);
+    assert_eq!(store.complete(key(), late, vec![1].into()).await.unwrap(), Lost);
     assert_eq!(store.release(key(), late).await.unwrap(), Lost);
-    assert_eq!(store.complete(key(), successor, vec![2]).await.unwrap(), Held);
+    assert_eq!(store.complete(key(), successor, vec![2].into()).await.unwrap(), Held);
     assert_eq!(rig.claim(key()).await, Claim::Recorded(vec![2]));
 }
 
@@ -76,13 +81,13 @@ async fn a_renewed_lease_holds_until_it_ends<R: Rig>(rig: R) {
     rig.wait(LEASE - 1).await;
     assert_eq!(rig.claim(key()).await, Claim::InFlight(()));
     rig.wait(2).await;
-    assert_eq!(store.complete(key(), token, vec![1]).await.unwrap(), Lost);
+    assert_eq!(store.complete(key(), token, vec![1].into()).await.unwrap(), Lost);
 }
 
 async fn another_payload_is_a_mismatch_before_and_after(rig: impl Rig) {
     let (token, other) = (rig.win(key()).await, key().with_payload("another"));
     assert_eq!(rig.claim(other).await, Claim::Mismatch);
-    assert_eq!(rig.store().complete(key(), token, vec![]).await.unwrap(), Held);
+    assert_eq!(rig.store().complete(key(), token, vec![].into()).await.unwrap(), Held);
     assert_eq!(rig.claim(other).await, Claim::Mismatch);
 }
 
@@ -99,39 +104,11 @@ async fn no_text_joins_two_scopes(rig: impl Rig) {
     }
 }
 
-async fn conforms<R: Rig>() {
-    a_result_is_replayed_for_its_lifetime(R::default()).await;
-    a_token_ends_its_claim_only_once(R::default()).await;
-    a_late_owner_cannot_touch_its_successor(R::default()).await;
-    a_renewed_lease_holds_until_it_ends(R::default()).await;
-    another_payload_is_a_mismatch_before_and_after(R::default()).await;
-    no_text_joins_two_scopes(R::default()).await;
-}
-
-struct InMemory(MemoryStore<Vec<u8>>, ManualClock);
-
-impl Default for InMemory {
-    fn default() -> Self {
-        let clock = ManualClock::new();
-        let settings = Settings { lifetime: Self::TICK * LIFETIME, ..Settings::on(&clock) };
-        Self(MemoryStore::new(settings).unwrap(), clock)
-    }
-}
-
-impl Rig for InMemory {
-    type Store = MemoryStore<Vec<u8>>;
-    const TICK: Duration = Duration::from_secs(1);
-
-    fn store(&self) -> &Self::Store {
-        &self.0
-    }
-
-    async fn wait(&self, ticks: u32) {
-        self.1.advance(Self::TICK * ticks);
-    }
-}
-
-#[test]
-fn the_memory_store_conforms() {
-    block_on(conforms::<InMemory>());
+pub async fn conforms<R: Rig>(empty: impl Fn() -> R) {
+    a_result_is_replayed_for_its_lifetime(empty()).await;
+    a_token_ends_its_claim_only_once(empty()).await;
+    a_late_owner_cannot_touch_its_successor(empty()).await;
+    a_renewed_lease_holds_until_it_ends(empty()).await;
+    another_payload_is_a_mismatch_before_and_after(empty()).await;
+    no_text_joins_two_scopes(empty()).await;
 }

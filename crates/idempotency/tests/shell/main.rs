@@ -2,7 +2,9 @@
 
 mod asynchronous;
 mod conformance;
+mod leases;
 mod limits;
+mod memory;
 mod races;
 mod sagas;
 #[path = "../saga/world.rs"]

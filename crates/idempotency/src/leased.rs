@@ -1,0 +1,192 @@
+//! Running an operation once, on a store that other processes share.
+//!
+//! **The idea.** No guard can end the claim of a process that is killed. So a claim is a lease, which
+//! its owner renews while the operation runs, and which lapses by itself if the owner does not.
+//!
+//! **The trade-off.** A store cannot tell a dead owner from one that is only paused. The token keeps a
+//! late owner from overwriting a record, but not from having its effect.
+
+use std::future::poll_fn;
+use std::pin::pin;
+use std::time::Duration;
+
+use flight::{WorkId, inside, is_inside};
+
+use crate::{Claim, Done, Duplicates, Error, Fingerprint, Key, Origin, Ownership, Store, Token};
+
+/// One that lapsed at once would let every duplicate run.
+const SHORTEST: Duration = Duration::from_millis(100);
+const FIRST_PAUSE: Duration = Duration::from_millis(5);
+const LONGEST_PAUSE: Duration = Duration::from_millis(200);
+
+/// What an operation can pass downstream, so that a second run of it can be recognised there.
+#[derive(Debug, Clone, Copy)]
+pub struct Attempt<'a> {
+    /// The same for every run. A downstream service that takes idempotency keys should get this.
+    pub key: Key<'a>,
+    /// Different for each run.
+    pub token: Token,
+}
+
+/// Why a leased run has no recorded value. `V` is the value, and `S` the store's error.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum LeaseError<V, E, S> {
+    /// For a reason that a store in this process has too.
+    #[error(transparent)]
+    Plain(#[from] Error<E>),
+    /// The store could not be asked, so the operation did not run.
+    #[error("the idempotency store cannot be asked: {0}")]
+    Unavailable(S),
+    /// The operation ran and gave this, but another had taken the key over. Theirs is replayed.
+    #[error("the operation outlasted its lease, and another run took its key")]
+    Lost(V),
+    /// The operation ran and gave this, but the store did not confirm it. A retry may run again.
+    #[error("the operation ran, but its result may not have been recorded: {1}")]
+    Unconfirmed(V, S),
+}
+
+/// The terms of a run on a shared [`Store`].
+#[derive(Debug)]
+#[must_use]
+pub struct Lease<T> {
+    length: Duration,
+    duplicates: Duplicates,
+    sleep: fn(Duration) -> T,
+}
+
+impl<T: Future> Lease<T> {
+    /// A lease of 30 s, and duplicates that wait. `sleep` is the runtime's, such as tokio's.
+    pub fn new(sleep: fn(Duration) -> T) -> Self {
+        Self { length: Duration::from_secs(30), duplicates: Duplicates::Wait, sleep }
+    }
+
+    /// Sets how long a claim outlasts its owner, from 100 ms up. It is renewed three times in each.
+    pub fn length(self, length: Duration) -> Self {
+        Self { length: length.max(SHORTEST), ..self }
+    }
+
+    /// Sets whether a duplicate waits, which it does by asking again and again.
+    pub fn duplicates(self, duplicates: Duplicates) -> Self {
+        Self { duplicates, ..self }
+    }
+
+    /// Runs `operation` if this call wins `key`. Its value is recorded, and its error frees the key.
+    ///
+    /// If it panics or this future is dropped, the key is free when the lease ends. The lease is
+    /// renewed by this same future, so an operation that blocks its thread can lose it.
+    ///
+    /// # Errors
+    /// The operation's, or the reason that it was not run or not recorded.
+    pub async fn run<'a, S: Store<Value: Clone>, E, F: Future<Output = Result<S::Value, E>>>(
+        &self,
+        store: &S,
+        key: Key<'a>,
+        operation: impl FnOnce(Attempt<'a>) -> F,
+    ) -> Result<Done<S::Value>, LeaseError<S::Value, E, S::Error>> {
+        if !key.is_valid() {
+            return Err(Error::InvalidKey.into());
+        }
+        let (work, mut pause) = (work_id(store, key), FIRST_PAUSE);
+        let token = loop {
+            match store.claim(key, self.length).await.map_err(LeaseError::Unavailable)? {
+                Claim::Won(token) => break token,
+                Claim::Recorded(value) => return Ok(Done { value, origin: Origin::Replay }),
+                Claim::InFlight(()) if is_inside(work) => Err(Error::OwnKey)?,
+                Claim::InFlight(()) if self.duplicates == Duplicates::Wait => {}
+                Claim::InFlight(()) => Err(Error::InFlight)?,
+                Claim::Mismatch => Err(Error::Mismatch)?,
+                Claim::ScopeFull => Err(Error::ScopeFull)?,
+                Claim::Full => Err(Error::Full)?,
+            }
+            (self.sleep)(pause).await;
+            pause = LONGEST_PAUSE.min(pause * 2);
+        };
+        let attempt = Attempt { key, token };
+        match beside(inside(work, operation(attempt)), self.keep_alive(store, attempt)).await {
+            Ok(value) => self.record(store, attempt, value).await,
+            Err(error) => {
+                // If this fails, the lease frees the key a little later.
+                _ = store.release(key, token).await;
+                Err(Error::Retryable(error).into())
+            }
+        }
+    }
+
+    /// An operation whose lease is lost goes on, since to stop it half way could be worse.
+    async fn keep_alive<S: Store>(&self, store: &S, Attempt { key, token }: Attempt<'_>) {
+        let mut pause = self.length / 3;
+        loop {
+            (self.sleep)(pause).await;
+            pause = match store.renew(key, token, self.length).await {
+                Ok(Ownership::Held) => self.length / 3,
+                Ok(Ownership::Lost) => return,
+                Err(_) => LONGEST_PAUSE.min(self.length / 10),
+            };
+        }
+    }
+
+    /// An effect without its record may happen again, so this keeps trying for a whole lease.
+    async fn record<S: Store<Value: Clone>, E>(
+        &self,
+        store: &S,
+        mut attempt: Attempt<'_>,
+        value: S::Value,
+    ) -> Result<Done<S::Value>, LeaseError<S::Value, E, S::Error>> {
+        let (mut waited, mut doubt) = (Duration::ZERO, None);
+        loop {
+            match (self.try_to_record(store, &mut attempt, value.clone()).await, doubt) {
+                (Ok(Ownership::Held), _) => return Ok(Done { value, origin: Origin::First }),
+                (Ok(Ownership::Lost), None) => return Err(LeaseError::Lost(value)),
+                // The record that is there may be our own, from the try that got no answer.
+                (Ok(Ownership::Lost), Some(error)) => {
+                    return Err(LeaseError::Unconfirmed(value, error));
+                }
+                (Err(error), _) if waited >= self.length => {
+                    return Err(LeaseError::Unconfirmed(value, error));
+                }
+                (Err(error), _) => doubt = Some(error),
+            }
+            (self.sleep)(LONGEST_PAUSE).await;
+            waited += LONGEST_PAUSE;
+        }
+    }
+
+    /// A claim that has lapsed, or that the store has lost, is made again if nobody else has.
+    async fn try_to_record<S: Store<Value: Clone>>(
+        &self,
+        store: &S,
+        attempt: &mut Attempt<'_>,
+        value: S::Value,
+    ) -> Result<Ownership, S::Error> {
+        if store.complete(attempt.key, attempt.token, value.clone()).await? == Ownership::Held {
+            return Ok(Ownership::Held);
+        }
+        let Claim::Won(token) = store.claim(attempt.key, self.length).await? else {
+            return Ok(Ownership::Lost);
+        };
+        attempt.token = token;
+        store.complete(attempt.key, token, value).await
+    }
+}
+
+fn work_id<S>(store: &S, key: Key<'_>) -> WorkId {
+    let digest = |text: &str| u128::from_le_bytes(Fingerprint::of(text).0);
+    WorkId(
+        digest(key.scope).rotate_left(1)
+            ^ digest(key.id)
+            ^ std::ptr::from_ref(store).addr() as u128,
+    )
+}
+
+/// Awaits `main`, and polls `helper` meanwhile.
+async fn beside<F: Future>(main: F, helper: impl Future<Output = ()>) -> F::Output {
+    let (mut main, mut helper, mut is_helping) = (pin!(main), pin!(helper), true);
+    poll_fn(|context| {
+        let output = main.as_mut().poll(context);
+        if output.is_pending() && is_helping {
+            is_helping = helper.as_mut().poll(context).is_pending();
+        }
+        output
+    })
+    .await
+}

@@ -1,0 +1,107 @@
+//! A leased run, on a manual clock. A sleep lasts until the next poll.
+
+use std::cell::Cell;
+use std::convert::Infallible;
+use std::future::pending;
+use std::pin::Pin;
+use std::task::Poll;
+use std::time::Duration;
+
+use block_on::block_on;
+use idempotency::{
+    Done, Duplicates, Error, Lease, LeaseError, ManualClock, MemoryStore, Origin, Settings,
+};
+
+use crate::{key, pause, poll};
+
+type Ending = Result<u32, &'static str>;
+type Told = Result<Done<u32>, LeaseError<u32, &'static str, Infallible>>;
+
+struct World {
+    store: MemoryStore<u32>,
+    clock: ManualClock,
+}
+
+impl World {
+    fn new() -> Self {
+        let clock = ManualClock::new();
+        Self { store: MemoryStore::new(Settings::on(&clock)).unwrap(), clock }
+    }
+
+    async fn run(&self, duplicates: Duplicates, operation: impl Future<Output = Ending>) -> Told {
+        let lease = Lease::new(|_| pause()).length(Duration::from_secs(5)).duplicates(duplicates);
+        lease.run(&self.store, key("k"), |_| operation).await
+    }
+
+    /// An owner whose operation has started, and gives 1 once `may_end`.
+    fn start<'a>(&'a self, may_end: &'a Cell<bool>) -> Pin<Box<impl Future<Output = Told>>> {
+        let mut owner = Box::pin(self.run(Duplicates::Refuse, async {
+            while !may_end.get() {
+                pause().await;
+            }
+            Ok(1)
+        }));
+        assert!(poll(&mut owner).is_pending());
+        owner
+    }
+
+    fn run_now(&self, ending: Ending) -> Told {
+        block_on(self.run(Duplicates::Refuse, async { ending }))
+    }
+
+    fn wait(&self, seconds: u64) {
+        self.clock.advance(Duration::from_secs(seconds));
+    }
+}
+
+fn done(value: u32, origin: Origin) -> Told {
+    Ok(Done { value, origin })
+}
+
+#[test]
+fn a_live_owner_keeps_its_key_and_a_waiter_gets_its_value() {
+    let (world, may_end) = (World::new(), Cell::new(false));
+    let mut owner = world.start(&may_end);
+    let mut waiter = Box::pin(world.run(Duplicates::Wait, pending()));
+    for _ in 0..10 {
+        world.wait(2);
+        assert!(poll(&mut owner).is_pending() && poll(&mut waiter).is_pending());
+        assert_eq!(world.run_now(Ok(2)), Err(Error::InFlight.into()));
+    }
+    may_end.set(true);
+    assert_eq!(poll(&mut owner), Poll::Ready(done(1, Origin::First)));
+    assert_eq!(poll(&mut waiter), Poll::Ready(done(1, Origin::Replay)));
+}
+
+#[test]
+fn a_late_owner_is_told_that_it_lost() {
+    let (world, may_end) = (World::new(), Cell::new(false));
+    let mut late = world.start(&may_end);
+    world.wait(6);
+    assert_eq!(world.run_now(Ok(2)), done(2, Origin::First));
+    world.wait(1);
+    may_end.set(true);
+    assert_eq!(poll(&mut late), Poll::Ready(Err(LeaseError::Lost(1))));
+    assert_eq!(world.run_now(Ok(3)), done(2, Origin::Replay));
+}
+
+#[test]
+fn a_late_owner_with_no_successor_is_still_recorded() {
+    let (world, may_end) = (World::new(), Cell::new(false));
+    let mut late = world.start(&may_end);
+    world.wait(6);
+    may_end.set(true);
+    assert_eq!(poll(&mut late), Poll::Ready(done(1, Origin::First)));
+    assert_eq!(world.run_now(Ok(2)), done(1, Origin::Replay));
+}
+
+#[test]
+fn a_failure_frees_the_key_and_its_own_key_is_an_error() {
+    let world = World::new();
+    assert_eq!(world.run_now(Err("down")), Err(Error::Retryable("down").into()));
+    let mut outer = Box::pin(world.run(Duplicates::Wait, async {
+        assert_eq!(world.run(Duplicates::Wait, pending()).await, Err(Error::OwnKey.into()));
+        Ok(1)
+    }));
+    assert_eq!(poll(&mut outer), Poll::Ready(done(1, Origin::First)));
+}
