@@ -31,6 +31,17 @@ jobs:
       - run: rustup toolchain install 1.95 --profile minimal --no-self-update
       - run: cargo +1.95 xtask loom
 
+  adoption:
+    name: Adoption from outside
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0
+      - run: rustup toolchain install stable --profile minimal --no-self-update
+      - run: cargo xtask adoption
+
   labs:
     name: Labs on ${{ matrix.os }}
     strategy:

@@ -52,21 +52,34 @@ fn moka<K: Key>(capacity: usize, setup: Setup) -> moka::sync::Cache<K, u64, Rand
 }
 
 /// Each call is a get and, on a miss, a put. With `room` of 2, all the keys fit in any shards.
-fn race<K: Key>(suite: &mut Suite, case: &str, workload: &Workload<K>, setup: Setup, room: usize, threads: usize) {
+fn race<K: Key>(
+    suite: &mut Suite,
+    case: &str,
+    workload: &Workload<K>,
+    setup: Setup,
+    room: usize,
+    threads: usize,
+) {
     let name = format!("{}, {threads} threads", workload.name);
     if !suite.wants(case, &name) {
         return;
     }
     let (capacity, keys) = (workload.capacity * room, &workload.keys);
     let cache = ours(capacity, setup);
-    suite.time_threads([case, &name, OURS], threads, keys, |key| cache.get(key).is_some() || cache.put(key.clone(), 1));
+    suite.time_threads([case, &name, OURS], threads, keys, |key| {
+        cache.get(key).is_some() || cache.put(key.clone(), 1)
+    });
     drop(cache);
     let cache = quick(capacity);
-    suite.time_threads([case, &name, QUICK], threads, keys, |key| cache.get(key).ok_or_else(|| cache.insert(key.clone(), 1)));
+    suite.time_threads([case, &name, QUICK], threads, keys, |key| {
+        cache.get(key).ok_or_else(|| cache.insert(key.clone(), 1))
+    });
     drop(cache);
-    if workload.capacity == 100_000 && workload.name.starts_with("u64 zipf") {
+    if workload.name == "u64 zipf 100 K" {
         let cache = moka(capacity, setup);
-        suite.time_threads([case, &name, MOKA], threads, keys, |key| cache.get(key).ok_or_else(|| cache.insert(key.clone(), 1)));
+        suite.time_threads([case, &name, MOKA], threads, keys, |key| {
+            cache.get(key).ok_or_else(|| cache.insert(key.clone(), 1))
+        });
     }
 }
 
@@ -74,8 +87,12 @@ fn main_rows<K: Key>(suite: &mut Suite) {
     let (evicting, hitting) = (Workload::<K>::evicting(100_000), Workload::<K>::hitting(100_000));
     for (expiry, setup) in [("", Setup::Plain), (", expiry on", Setup::TimeToLive(HOUR))] {
         for threads in THREADS {
-            evicting.iter().for_each(|it| race(suite, &format!("under eviction{expiry}"), it, setup, 1, threads));
-            hitting.iter().for_each(|it| race(suite, &format!("all hits{expiry}"), it, setup, 2, threads));
+            evicting.iter().for_each(|it| {
+                race(suite, &format!("Cache under eviction{expiry}"), it, setup, 1, threads)
+            });
+            hitting.iter().for_each(|it| {
+                race(suite, &format!("Cache, all hits{expiry}"), it, setup, 2, threads)
+            });
         }
     }
 }
@@ -95,18 +112,27 @@ fn other_rows(suite: &mut Suite) {
         let name = format!("{}, {threads} threads", zipf.name);
         let (ours, peer) = (ours(zipf.capacity, Setup::Plain), quick(zipf.capacity));
         let load = || Ok::<_, Infallible>(1);
-        suite.time_threads(["get_or_load", &name, OURS], threads, &zipf.keys, |key| ours.get_or_load(*key, load));
-        suite.time_threads(["get_or_load", &name, QUICK], threads, &zipf.keys, |key| peer.get_or_insert_with(key, load));
+        suite.time_threads(["get_or_load", &name, OURS], threads, &zipf.keys, |key| {
+            ours.get_or_load(*key, load)
+        });
+        suite.time_threads(["get_or_load", &name, QUICK], threads, &zipf.keys, |key| {
+            peer.get_or_insert_with(key, load)
+        });
     }
     for capacity in [1_000, 1_000_000] {
         let [.., zipf] = Workload::<u64>::evicting(capacity);
-        THREADS.into_iter().for_each(|threads| race(suite, "1 K and 1 M entries", &zipf, Setup::Plain, 1, threads));
+        THREADS.into_iter().for_each(|threads| {
+            race(suite, "1 K and 1 M entries", &zipf, Setup::Plain, 1, threads)
+        });
     }
-    benches::caches::traces().iter().for_each(|trace| race(suite, "the public traces", trace, Setup::Plain, 1, 1));
+    benches::caches::traces()
+        .iter()
+        .for_each(|trace| race(suite, "the public traces", trace, Setup::Plain, 1, 1));
 }
 
 fn memory(suite: &mut Suite, capacity: usize) {
     let [workload, ..] = Workload::<u64>::evicting(capacity);
+    let capacity = workload.capacity;
     if !suite.wants("memory", &workload.name) {
         return;
     }
@@ -114,9 +140,18 @@ fn memory(suite: &mut Suite, capacity: usize) {
         let mut call = None;
         let replay = |call: &dyn Fn(u64)| workload.keys.iter().copied().for_each(call);
         let bytes = allocation_counter::measure(|| replay(call.insert(make()))).bytes_current;
-        let allocations = allocation_counter::measure(|| replay(call.as_ref().unwrap())).count_total;
-        suite.figure(&format!("bytes an entry, {}", workload.name), name, bytes as f64 / capacity as f64);
-        suite.figure(&format!("allocations a call, {}", workload.name), name, allocations as f64 / workload.keys.len() as f64);
+        let allocations =
+            allocation_counter::measure(|| replay(call.as_ref().unwrap())).count_total;
+        suite.figure(
+            &format!("bytes an entry, {}", workload.name),
+            name,
+            bytes as f64 / capacity as f64,
+        );
+        suite.figure(
+            &format!("allocations a call, {}", workload.name),
+            name,
+            allocations as f64 / workload.keys.len() as f64,
+        );
     };
     for (name, setup) in [(OURS, Setup::Plain), ("with expiry", Setup::TimeToLive(HOUR))] {
         weigh(name, &|| {
@@ -141,13 +176,20 @@ fn hit_ratios(suite: &mut Suite) {
     }
     let rows = test_data::table("traces/expected.tsv");
     let hits = |row: &test_data::Row| {
-        let (cache, keys) = (ours(row.get("capacity"), Setup::Plain), test_data::trace(&row.get::<String>("trace")));
+        let (cache, keys) = (
+            ours(row.get("capacity"), Setup::Plain),
+            test_data::trace(&row.get::<String>("trace")),
+        );
         keys.into_iter().for_each(|key| _ = cache.get(&key).is_some() || cache.put(key, 1));
         cache.statistics().hits as f64
     };
     let mut mean = |name, hits: &dyn Fn(&test_data::Row) -> f64| {
         let sum: f64 = rows.iter().map(|row| hits(row) / row.get::<f64>("requests")).sum();
-        suite.figure("mean hit ratio in %, the public traces", name, 100.0 * sum / rows.len() as f64);
+        suite.figure(
+            "mean hit ratio in %, the public traces",
+            name,
+            100.0 * sum / rows.len() as f64,
+        );
     };
     mean(OURS, &hits);
     for name in ["lru", MOKA, QUICK, "opt"] {
@@ -164,7 +206,8 @@ fn main() {
     hit_ratios(&mut suite);
 
     for expiry in ["", ", expiry on"] {
-        let (evicting, hitting) = (format!("under eviction{expiry}"), format!("all hits{expiry}"));
+        let (evicting, hitting) =
+            (format!("Cache under eviction{expiry}"), format!("Cache, all hits{expiry}"));
         suite.compare(&evicting, &[QUICK], Some(Goal { floor: 1.2, target: 2.0 }));
         suite.compare(&hitting, &[QUICK], Some(Goal { floor: 0.9, target: 2.0 }));
         suite.compare(&evicting, &[MOKA], Some(Goal { floor: 10.0, target: 10.0 }));

@@ -49,26 +49,29 @@ pub struct Workload<K> {
 }
 
 impl<K: Key> Workload<K> {
-    fn new(shape: &str, capacity: usize, keys: impl FnOnce(usize) -> Vec<K>) -> Self {
+    fn new(shape: &str, capacity: usize, keys: impl FnOnce(usize, usize) -> Vec<K>) -> Self {
         let name = format!("{} {shape} {}", K::NAME, short(capacity));
+        let capacity = input::near(capacity);
         // Long enough that a branch predictor cannot learn it, and that a large cache turns over.
-        Self { name, capacity, keys: keys((capacity * 4).max(1 << 19)) }
+        Self { name, capacity, keys: keys(capacity, (capacity * 4).max(1 << 19)) }
     }
 
     /// Half of the calls miss; nine in ten miss; a skewed mix over ten times the capacity.
     pub fn evicting(capacity: usize) -> [Self; 3] {
         [
-            Self::new("half-miss", capacity, |count| input::uniform(capacity * 2, count)),
-            Self::new("mostly-miss", capacity, |count| input::uniform(capacity * 10, count)),
-            Self::new("zipf", capacity, |count| input::zipf(capacity * 10, count)),
+            Self::new("half-miss", capacity, |capacity, count| input::uniform(capacity * 2, count)),
+            Self::new("mostly-miss", capacity, |capacity, count| {
+                input::uniform(capacity * 10, count)
+            }),
+            Self::new("zipf", capacity, |capacity, count| input::zipf(capacity * 10, count)),
         ]
     }
 
     /// Every key fits.
     pub fn hitting(capacity: usize) -> [Self; 2] {
         [
-            Self::new("uniform", capacity, |count| input::uniform(capacity, count)),
-            Self::new("zipf", capacity, |count| input::zipf(capacity, count)),
+            Self::new("uniform", capacity, |capacity, count| input::uniform(capacity, count)),
+            Self::new("zipf", capacity, |capacity, count| input::zipf(capacity, count)),
         ]
     }
 

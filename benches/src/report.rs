@@ -76,6 +76,7 @@ impl Row {
         match self.goal {
             None => String::new(),
             Some(Goal { target, .. }) if self.ratio >= target => format!("target {target}x met"),
+            Some(Goal { floor: 0.0, target }) => format!("target {target}x missed"),
             Some(Goal { floor, target }) if self.ratio >= floor => {
                 format!("floor {floor}x met, target {target}x missed")
             }

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use criterion::{Bencher, Criterion, SamplingMode, Throughput};
 
 use crate::input;
-use crate::report::{Figure, Goal, Report, Timing};
+use crate::report::{Figure, Goal, OURS, Report, Timing};
 
 /// One benchmark program's timings and comparisons.
 pub struct Suite {
@@ -82,6 +82,40 @@ impl Suite {
                     batches.clone().cycle().skip(start).take(rounds as usize).for_each(run);
                 })
             });
+        });
+    }
+
+    /// Times one large piece of work on `size` items, which criterion could not repeat often enough:
+    /// the best of five, each on a new subject. It also notes the most memory that the work adds.
+    pub fn job<S, T>(
+        &mut self,
+        [case, contender]: [&str; 2],
+        size: usize,
+        make: impl Fn() -> S,
+        work: impl Fn(&mut S) -> T,
+    ) {
+        let workload = input::short(size);
+        if !self.wants(case, &workload) {
+            return;
+        }
+        let mut peak = 0;
+        let mut once = || {
+            let (mut subject, mut result) = (make(), None);
+            let start = Instant::now();
+            peak = allocation_counter::measure(|| result = Some(black_box(work(&mut subject))))
+                .bytes_max;
+            start.elapsed().as_nanos() as f64 / size as f64
+        };
+        let nanos_a_call = (0..5).map(|_| once()).fold(f64::MAX, f64::min);
+        if contender == OURS {
+            self.figure(case, &format!("ns at {workload}"), nanos_a_call);
+            self.figure(case, "peak MB", peak as f64 / 1e6);
+        }
+        self.report.timings.push(Timing {
+            case: case.into(),
+            workload,
+            contender: contender.into(),
+            nanos_a_call,
         });
     }
 

@@ -20,6 +20,9 @@ pub struct Options {
     /// The seed of the inputs
     #[arg(long, default_value_t = 1)]
     seed: u64,
+    /// Let the seed also shift the caches' sizes, the keys' length and their skew
+    #[arg(long)]
+    vary: bool,
     /// Also write every ratio, figure and timing to this file
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
@@ -34,6 +37,7 @@ pub fn run(repo: &Repo, options: &Options) -> Result<Outcome> {
         let mut command = cargo(&folder, "bench --locked --bench");
         command.arg(&name).env("GROUNDWORK_BENCH_SEED", options.seed.to_string());
         command.env("GROUNDWORK_BENCH_ONLY", options.only.as_deref().unwrap_or_default());
+        command.env("GROUNDWORK_BENCH_VARY", options.vary.to_string());
         ensure!(succeeds(&mut command)?, "the benchmark {name} did not finish");
 
         let read = |file| repo::read_text(&folder.join("target/reports").join(&name).join(file));

@@ -1,20 +1,20 @@
 //! `cargo xtask ci`: every check that `cargo test --workspace` leaves out.
 
 use std::process::Command;
-use std::time::Instant;
 
 use anyhow::Result;
 
 use crate::cargo::{cargo, succeeds};
 use crate::lab::Lab;
 use crate::repo::{self, Repo};
-use crate::{Outcome, checkers, servers, ui, verify};
+use crate::{Outcome, checkers, dependencies, servers, ui, verify};
 
 type Check = fn(&Repo) -> Result<bool>;
 
 /// The quick ones first.
-const CHECKS: [(&str, Check); 7] = [
+const CHECKS: [(&str, Check); 8] = [
     ("format", format),
+    ("dependencies", dependencies::check),
     ("clippy", clippy),
     ("rustdoc", rustdoc),
     ("real servers", |repo| Ok(servers::run(repo)? == Outcome::Success)),
@@ -24,18 +24,7 @@ const CHECKS: [(&str, Check); 7] = [
 ];
 
 pub fn run(repo: &Repo) -> Result<Outcome> {
-    let mut summary = Vec::new();
-    let mut all_passed = true;
-    for (name, check) in CHECKS {
-        ui::say(ui::strong(format!("\n== {name}")));
-        let start = Instant::now();
-        let passed = check(repo)?;
-        let word = if passed { ui::good("passed") } else { ui::bad("FAILED") };
-        summary.push(format!("{word}  {name} ({} s)", start.elapsed().as_secs()));
-        all_passed &= passed;
-    }
-    ui::say(format!("\n{}", summary.join("\n")));
-    Ok(Outcome::of(all_passed))
+    ui::checklist(CHECKS.map(|(name, check)| (name, move || check(repo))))
 }
 
 fn format(repo: &Repo) -> Result<bool> {

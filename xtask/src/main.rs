@@ -2,10 +2,12 @@
 
 #![forbid(unsafe_code)]
 
+mod adoption;
 mod bench;
 mod cargo;
 mod checkers;
 mod ci;
+mod dependencies;
 mod grade;
 mod lab;
 mod mutants;
@@ -51,6 +53,10 @@ enum Command {
     },
     /// Time our crates beside their peers
     Bench(bench::Options),
+    /// Pack the last commit as a source archive
+    Archive,
+    /// Depend on the last commit and install it from outside, by git and from the archive
+    Adoption,
 }
 
 /// How a command ended, if it could do its job.
@@ -78,6 +84,8 @@ fn run(command: Command) -> Result<Outcome> {
         Command::VerifyLabs(options) => verify::run(&repo, &options),
         Command::Mutants { name } => mutants::run(&repo, name.as_deref()),
         Command::Bench(options) => bench::run(&repo, &options),
+        Command::Archive => adoption::archive(&repo),
+        Command::Adoption => adoption::run(&repo),
     }
 }
 

@@ -64,3 +64,20 @@ pub fn strong(text: impl Display) -> String {
 pub fn faint(text: impl Display) -> String {
     paint(Style::new().dimmed(), text)
 }
+
+/// Runs each check under its heading, and ends with how they all went.
+pub fn checklist<'a>(
+    checks: impl IntoIterator<Item = (&'a str, impl Fn() -> anyhow::Result<bool>)>,
+) -> anyhow::Result<crate::Outcome> {
+    let (mut summary, mut all_passed) = (Vec::new(), true);
+    for (name, check) in checks {
+        say(strong(format!("\n== {name}")));
+        let start = std::time::Instant::now();
+        let passed = check()?;
+        let word = if passed { good("passed") } else { bad("FAILED") };
+        summary.push(format!("{word}  {name} ({} s)", start.elapsed().as_secs()));
+        all_passed &= passed;
+    }
+    say(format!("\n{}", summary.join("\n")));
+    Ok(crate::Outcome::of(all_passed))
+}

@@ -21,6 +21,11 @@ impl<T: Item + ?Sized> Item for &T {
     fn with_bytes<R>(&self, read: impl FnOnce(&[u8]) -> R) -> R {
         T::with_bytes(self, read)
     }
+
+    #[inline]
+    fn hashes(&self, seed: u64) -> [u64; 2] {
+        T::hashes(self, seed)
+    }
 }
 
 impl<const N: usize> Item for [u8; N] {

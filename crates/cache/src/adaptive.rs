@@ -27,7 +27,9 @@ use crate::policy::List;
 /// One turn, and also the whole shard as a share.
 const WHOLE: u64 = 1 << 32;
 const MIN_WINDOW: u64 = WHOLE / 64;
-const MAX_WINDOW: u64 = WHOLE / 8 * 7;
+const MAX_WINDOW: u64 = WHOLE - WHOLE / 64;
+/// A window this large is kept in exact order of use.
+const LRU_WINDOW: u64 = WHOLE / 4 * 3;
 /// So that old successes do not hide a change of workload for long.
 const MAX_LEAD: u64 = WHOLE / 2;
 const MAX_USES: u8 = 3;
@@ -41,6 +43,8 @@ pub(crate) struct Stamp(u16);
 const TURN: u16 = 256;
 /// A key that is used again within this is the same visit, and does not move the clock.
 const ONE_VISIT: u16 = TURN / 6;
+/// Ages are estimates, and a shard's keys are more or fewer by chance. This one is past doubt.
+const BEYOND_LRU: u16 = TURN + TURN / 4;
 /// In sixteenths of a turn.
 const ONLY_JUST: u8 = 2;
 
@@ -102,7 +106,14 @@ impl Adaptive {
         let standing = Standing::of(list, slot);
         let age = self.age(standing.last_use);
         self.clock = self.clock.wrapping_add(self.step * u64::from(age >= ONE_VISIT));
-        self.lead = MAX_LEAD.min(u64::from(self.lead) + self.step * u64::from(age > TURN)) as u32;
+        // LRU would have missed this one. What the lead has no room for shrinks the window again.
+        let lead = u64::from(self.lead) + self.step * u64::from(age > BEYOND_LRU);
+        self.lead = MAX_LEAD.min(lead) as u32;
+        self.window = self.window.saturating_sub(lead.saturating_sub(MAX_LEAD) / 4).max(MIN_WINDOW);
+        if self.window > LRU_WINDOW && standing.queue == Queue::Window {
+            Standing { last_use: self.now(), ..standing }.save(list, slot);
+            return list.move_to_front(slot);
+        }
         // A hot entry is not written to, so that cores can keep sharing it. A branch would often be
         // mispredicted, so the write goes elsewhere instead.
         let is_news = (age >= ONE_VISIT) | (standing.uses < MAX_USES);

@@ -4,24 +4,27 @@
 //! taken before an entry goes in, so the bound is never passed even for a moment. A full cache passes
 //! a victim's room straight to the newcomer, so threads only ever read the shared count.
 
-use checked_sync::Mutex;
+use checked_sync::{Mutex, lock};
 use checked_sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use crate::turnover::Pace;
 
 #[derive(Debug)]
 pub(crate) struct Budget {
     free: AtomicU64,
     capacity: AtomicU64,
+    pub(crate) pace: Pace,
     /// Held by whoever gathers room from several shards, with the shard to try next. Two that each
     /// had half of what they need could otherwise wait for ever.
     pub(crate) gathering: Mutex<usize>,
 }
 
 impl Budget {
-    pub(crate) fn new(capacity: u64) -> Self {
+    pub(crate) fn new(capacity: u64, shards: usize) -> Self {
         Self {
             free: AtomicU64::new(capacity),
             capacity: AtomicU64::new(capacity),
-            gathering: Mutex::new(0),
+            pace: Pace::new(shards), gathering: Mutex::new(0),
         }
     }
 
@@ -31,6 +34,8 @@ impl Budget {
     }
 
     pub(crate) fn used(&self) -> u64 {
+        // Room that is being gathered, as for a resize, is neither free nor in use.
+        let _gathering = lock(&self.gathering);
         self.capacity().saturating_sub(self.free.load(Relaxed))
     }
 

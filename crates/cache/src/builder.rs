@@ -175,7 +175,7 @@ impl<K, V, S> Builder<K, V, S> {
                 .map(|_| ShortMutex::new(Shard::new(policy, time_to_idle)).into())
                 .collect(),
             hasher,
-            budget: Budget::new(capacity).into(),
+            budget: Budget::new(capacity, shards).into(),
             clock: clock.map_or_else(OnceLock::new, OnceLock::from),
             settings,
         })

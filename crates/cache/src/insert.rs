@@ -12,6 +12,8 @@ use crate::cache::unlock;
 use crate::shard::{Shard, Takings, Terms};
 use crate::{Cache, Cause, Clock};
 
+const FEW: usize = 8;
+
 /// An entry on its way in.
 pub(crate) struct Arrival<K, V> {
     hash: u64,
@@ -136,6 +138,9 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
         match plan {
             Plan::Add => {
                 shard.add(hash, key, value, terms, || self.expected_len());
+                if terms.weight > 1 {
+                    shard.shrink();
+                }
                 takings.credit.spend(terms.weight);
             }
             Plan::Update(slot) => {
@@ -161,19 +166,24 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
     ) -> bool {
         while !takings.credit.reach(weight.saturating_sub(old.map_or(0, |it| shard.weight_of(it))))
         {
-            // A shard that is far under its share takes from the others, or it would stay so.
-            let is_poor =
-                self.shares(shard.weight.saturating_add(weight)) < self.capacity() / 4 * 3;
             let victim = match shard.find_expired(now) {
-                None if !is_poor => shard.order.victim(&mut shard.entries),
+                None if self.should_give(shard) => shard.order.victim(&mut shard.entries),
                 expired => expired,
             };
             let Some(victim) = victim else { return false };
             let cause =
                 old.take_if(|old| *old == victim).map_or(Cause::Evicted, |_| Cause::Replaced);
+            shard.count_turnover(victim, &self.budget.pace);
             shard.remove(victim, cause, now, takings);
         }
         true
+    }
+
+    /// A shard with few entries has no real choice, and its victim may be the hottest of all.
+    #[inline(always)]
+    fn should_give(&self, shard: &Shard<K, V>) -> bool {
+        let has_a_choice = shard.entries.len() >= FEW || self.shards.len() == 1;
+        has_a_choice && !self.budget.pace.is_ahead(shard.steps)
     }
 
     /// A shard's share, and enough more for nearly all of the chance in hashing.

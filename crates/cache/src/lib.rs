@@ -44,12 +44,13 @@ mod load_error;
 mod policy;
 mod shard;
 mod statistics;
+mod turnover;
 mod upkeep;
 
 pub use builder::Builder;
 pub use cache::Cache;
 pub use checked_sync::RandomState;
-pub use clock::{Clock, ManualClock};
+pub use clock::{Clock, ManualClock, Time};
 pub use error::ConfigError;
 pub use listener::Cause;
 pub use load_error::LoadError;

@@ -1,10 +1,20 @@
 //! Telling the listener of entries that have left, once no lock is held.
 
+use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use smallvec::SmallVec;
 
 pub(crate) type Listener<K, V> = dyn Fn(K, V, Cause) + Send + Sync;
+
+thread_local! {
+    static IS_LISTENING: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Whether this thread is inside a listener.
+pub(crate) fn is_listening() -> bool {
+    IS_LISTENING.get()
+}
 
 /// Why an entry left.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -48,7 +58,9 @@ impl<'a, K, V> Departures<'a, K, V> {
     fn hand_over(&mut self, listener: &Listener<K, V>) {
         let tell =
             |(key, value, cause)| catch_unwind(AssertUnwindSafe(|| listener(key, value, cause)));
+        let was_listening = IS_LISTENING.replace(true);
         let outcome = self.entries.drain(..).map(tell).fold(Ok(()), Result::and);
+        IS_LISTENING.set(was_listening);
         if let Err(panic) = outcome
             && !std::thread::panicking()
         {

@@ -132,7 +132,11 @@ impl<K, V> Shard<K, V> {
         if self.loads.is_empty() {
             return None;
         }
-        Some(self.loads.find_entry(hash, is_it).ok()?.remove().0)
+        let (load, _) = self.loads.find_entry(hash, is_it).ok()?.remove();
+        if self.loads.num_buckets() > 8 * (self.loads.len() + 4) {
+            self.loads.shrink_to(2 * self.loads.len(), |load| load.hash);
+        }
+        Some(load)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 /// Why `get_or_load` has no value. Nothing was stored, so the next call loads again.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum LoadError<E> {
     /// The loader failed: this call's, or the one that it waited for.
     #[error("{0}")]
@@ -11,4 +11,14 @@ pub enum LoadError<E> {
     /// A loader asked for its own key, and would have waited for itself.
     #[error("a loader asked the cache to load its own key")]
     OwnKey,
+}
+
+/// A derive would ask for `E: Clone`.
+impl<E> Clone for LoadError<E> {
+    fn clone(&self) -> Self {
+        match self {
+            Self::Failed(error) => Self::Failed(Arc::clone(error)),
+            Self::OwnKey => Self::OwnKey,
+        }
+    }
 }

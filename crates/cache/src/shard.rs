@@ -13,6 +13,7 @@ use crate::deadlines::Deadlines;
 use crate::listener::Departures;
 use crate::load::Load;
 use crate::policy::{List, Order};
+use crate::turnover::{Pace, Progress};
 use crate::{Cause, Policy, Statistics};
 
 /// In this order, so that all that a get or a put writes lies in the lock's cache line and the next.
@@ -21,7 +22,8 @@ use crate::{Cause, Policy, Statistics};
 pub(crate) struct Shard<K, V> {
     pub(crate) hits: u64,
     pub(crate) misses: u64,
-    pub(crate) calls: u64,
+    pub(crate) calls: u32,
+    progress: Progress,
     evictions: u64,
     pub(crate) weight: u64,
     pub(crate) order: Order,
@@ -35,6 +37,8 @@ pub(crate) struct Shard<K, V> {
     pub(crate) loads_started: u64,
     pub(crate) loads_failed: u64,
     expirations: u64,
+    /// Of its turnover.
+    pub(crate) steps: u64,
 }
 
 /// What one call takes out of the shards: entries, the room that they held, and a load that is over.
@@ -58,7 +62,7 @@ pub(crate) struct Terms {
 impl<K, V> Shard<K, V> {
     pub(crate) fn new(policy: Policy, time_to_idle: Option<Duration>) -> Self {
         Self {
-            calls: 0,
+            calls: 0, progress: Progress::default(), steps: 0,
             hits: 0,
             misses: 0,
             evictions: 0,
@@ -144,6 +148,13 @@ impl<K, V> Shard<K, V> {
         let (key, value) = self.entries.remove(slot);
         takings.departures.push(key, value, cause);
         cause
+    }
+
+    /// Called before an entry is removed to make room.
+    #[inline(always)]
+    pub(crate) fn count_turnover(&mut self, victim: Slot, pace: &Pace) {
+        let more = self.progress.add(self.weight_of(victim), self.weight);
+        pace.advance(&mut self.steps, more);
     }
 
     /// A removed entry's deadline stays until its slot is reused or it comes up here. To clear it at

@@ -5,11 +5,12 @@ use std::mem;
 use checked_sync::{CHECKING, lock};
 
 use crate::cache::unlock;
+use crate::listener::is_listening;
 use crate::shard::{Shard, Takings};
 use crate::{Cache, Cause};
 
 /// Every so many calls on a shard, one sweeps another shard, by far more than those calls can add.
-const CALLS_A_PATROL: u64 = if CHECKING { 2 } else { 64 };
+const CALLS_A_PATROL: u32 = if CHECKING { 2 } else { 64 };
 const ENTRIES_A_STEP: usize = 256;
 
 impl<K, V, S> Cache<K, V, S> {
@@ -39,8 +40,16 @@ impl<K, V, S> Cache<K, V, S> {
         if self.clock.get().is_none() {
             return;
         }
-        let now = self.now();
-        self.in_steps(|shard, takings| shard.expire(now, ENTRIES_A_STEP, takings));
+        // The listener runs at the end, so one that sweeps in turn finds nothing more to report.
+        let (now, mut takings) = (self.now(), self.takings());
+        for shard in &self.shards {
+            let mut is_done = false;
+            while !is_done {
+                let mut shard = shard.lock();
+                is_done = shard.expire(now, ENTRIES_A_STEP, &mut takings);
+                unlock(shard, &mut takings);
+            }
+        }
     }
 
     /// Removes every entry. No load that is under way is stored.
@@ -84,50 +93,28 @@ impl<K, V, S> Cache<K, V, S> {
 
     /// Evicts from any shards until the credit has `wanted`, which is at most the capacity.
     pub(crate) fn gather(&self, wanted: u64, cursor: &mut usize, takings: &mut Takings<'_, K, V>) {
-        let (now, mut passed_over) = (self.now(), 0);
-        let share = (self.capacity() - wanted) / self.shards.len() as u64;
+        let (now, pace) = (self.now(), &self.budget.pace);
         while !takings.credit.reach(wanted) {
             *cursor = (*cursor + 1) % self.shards.len();
-            let mut shard = self.shards[*cursor].lock();
-            // Some shard is over its share, unless other threads keep changing which.
-            let gives = shard.weight > share || passed_over > self.shards.len();
-            match gives.then(|| shard.victim(now)).flatten() {
-                Some(victim) => {
-                    shard.remove(victim, Cause::Evicted, now, takings);
-                    passed_over = 0;
-                }
-                None => passed_over += 1,
+            let shard = &mut *self.shards[*cursor].lock();
+            if pace.is_due(&mut shard.steps, shard.entries.is_empty())
+                && let Some(victim) = shard.victim(now)
+            {
+                shard.count_turnover(victim, pace);
+                shard.remove(victim, Cause::Evicted, now, takings);
             }
         }
-    }
-
-    /// What `weight` in every shard would come to.
-    #[inline]
-    pub(crate) fn shares(&self, weight: u64) -> u64 {
-        weight.saturating_mul(self.shards.len() as u64)
     }
 
     /// Sweeps a shard that may get no calls of its own.
     #[cold]
-    pub(crate) fn patrol(&self, turn: u64, takings: &mut Takings<'_, K, V>) {
-        let Some(clock) = self.clock.get() else { return };
-        let (now, shard) = (clock.now(), &self.shards[(turn % self.shards.len() as u64) as usize]);
+    pub(crate) fn patrol(&self, turn: u32, takings: &mut Takings<'_, K, V>) {
+        // From a listener, each patrol's entries would start another, and so overflow the stack.
+        let Some(clock) = self.clock.get().filter(|_| !is_listening()) else { return };
+        let (now, shard) = (clock.now(), &self.shards[turn as usize % self.shards.len()]);
         if let Some(mut shard) = shard.try_lock() {
             shard.expire(now, ENTRIES_A_STEP, takings);
             unlock(shard, takings);
-        }
-    }
-
-    /// Takes each shard's step until it says that it is done. The listener runs between steps.
-    fn in_steps(&self, step: impl Fn(&mut Shard<K, V>, &mut Takings<'_, K, V>) -> bool) {
-        for shard in &self.shards {
-            let mut is_done = false;
-            while !is_done {
-                let mut takings = self.takings();
-                let mut shard = shard.lock();
-                is_done = step(&mut shard, &mut takings);
-                unlock(shard, &mut takings);
-            }
         }
     }
 
@@ -150,8 +137,8 @@ impl<K, V, S> Cache<K, V, S> {
 impl<K, V> Shard<K, V> {
     /// Gives a number that counts up, each time that a patrol is due.
     #[inline(always)]
-    pub(crate) fn count_call(&mut self) -> Option<u64> {
-        self.calls += 1;
+    pub(crate) fn count_call(&mut self) -> Option<u32> {
+        self.calls = self.calls.wrapping_add(1);
         self.calls.is_multiple_of(CALLS_A_PATROL).then_some(self.calls / CALLS_A_PATROL)
     }
 }

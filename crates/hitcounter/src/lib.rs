@@ -26,7 +26,7 @@ mod error;
 mod keyed;
 mod window;
 
-pub use clock::{Clock, ManualClock};
+pub use clock::{Clock, ManualClock, Time};
 pub use clocked::{Buckets, ClockedCounter};
 pub use counter::HitCounter;
 pub use error::ConfigError;

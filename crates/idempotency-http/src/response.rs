@@ -46,8 +46,7 @@ where
             }
         }
     };
-    let rest = stream::iter([Ok(Frame::data(read.into())), last])
-        .chain(BodyStream::new(body));
+    let rest = stream::iter([Ok(Frame::data(read.into())), last]).chain(BodyStream::new(body));
     let rest = Either::Left(Either::Right(UnsyncBoxBody::new(StreamBody::new(rest))));
     (record::status_only(head.status), Response::from_parts(head, rest))
 }

@@ -45,7 +45,7 @@ mod settings;
 
 pub use answer::{Done, Error, Failure, Origin};
 pub use async_saga::{AsyncSteps, saga_async};
-pub use clock::{Clock, ManualClock};
+pub use clock::{Clock, ManualClock, Time};
 pub use key::{Fingerprint, Key, MAX_KEY_LEN};
 pub use leased::{Attempt, Lease, LeaseError};
 pub use memory::MemoryStore;

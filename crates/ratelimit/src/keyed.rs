@@ -97,7 +97,9 @@ impl<K: Hash + Eq, A: Algorithm> Keyed<K, A> {
     where
         K: Borrow<Q>,
     {
-        self.read(key, |algorithm, state, now| algorithm.decide(state, now, cost))
+        self.read(key, |algorithm, state, now, lead| {
+            from_callers_clock(algorithm.decide(state, now, cost), lead)
+        })
     }
 
     /// Gives back what `decision` took from `key`, as far as [`Refund`] allows. A refusal or a peek
@@ -182,16 +184,16 @@ impl<K: Hash + Eq, A: Algorithm> Keyed<K, A> {
     pub(crate) fn read<Q: KeyRef<K> + ?Sized, R>(
         &self,
         key: &Q,
-        look: impl Fn(&A, &A::State, Time) -> R,
+        look: impl Fn(&A, &A::State, Time, Duration) -> R,
     ) -> R
     where
         K: Borrow<Q>,
     {
         self.states.with(key, &self.clock, |shard| {
-            let (now, hash) = (shard.now(), shard.hash());
+            let (now, hash, lead) = (shard.now(), shard.hash(), shard.lead());
             match shard.get_mut(key) {
-                (Some(state), rules) => look(&rules.algorithm, state, now),
-                (None, rules) => look(&rules.algorithm, &rules.inherited(hash), now),
+                (Some(state), rules) => look(&rules.algorithm, state, now, lead),
+                (None, rules) => look(&rules.algorithm, &rules.inherited(hash), now, lead),
             }
         })
     }

@@ -20,6 +20,6 @@ impl<K: Hash + Eq> Keyed<K, TokenBucket> {
     where
         K: Borrow<Q>,
     {
-        self.read(key, TokenBucket::level)
+        self.read(key, |bucket, state, now, _| bucket.level(state, now))
     }
 }

@@ -1,5 +1,7 @@
 //! Two limits on one key, charged all or nothing.
 
+use std::time::Duration;
+
 use crate::{Algorithm, Decision, Grant, Refund, Retune, Time};
 
 /// Admits a request only if both algorithms do. A refusal by one costs nothing under the other.
@@ -59,6 +61,8 @@ impl<A: Algorithm, B: Algorithm> Algorithm for Stacked<A, B> {
 
 impl<A: Refund, B: Refund> Refund for Stacked<A, B> {
     fn refund(&self, state: &mut Self::State, now: Time, grant: Grant) {
+        // That is the later of the two, and a bucket would take it for its own and give back too much.
+        let grant = Grant { reset_after: Duration::ZERO, ..grant };
         self.0.refund(&mut state.0, now, grant);
         self.1.refund(&mut state.1, now, grant);
     }

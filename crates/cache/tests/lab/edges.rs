@@ -20,6 +20,15 @@ fn a_loader_may_load_another_key() {
     });
 }
 
+/// Only `get_or_load` waits for a load. To `get`, a key that is still being loaded has no value.
+#[test]
+fn get_does_not_wait_for_a_load() {
+    note("get(\"a\") is called while \"a\" is being loaded");
+    guarded(|cache| {
+        cache.load_with("a", "a loader", |_| Ok(cache.get("a").0.unwrap_or(1))).is(Ok(1));
+    });
+}
+
 /// A panic in a loader goes on to its caller, and the key can be loaded again.
 #[test]
 fn a_panic_frees_the_key() {

@@ -1,11 +1,12 @@
 //! The listener, and other code of the user's that the cache runs.
 
+use std::cell::Cell;
 use std::sync::{Arc, Mutex, Weak};
 
 use cache::{Cache, Cause};
 use spec_kit::{catch_injected_panic, inject_panic, unless_it_hangs};
 
-use crate::{Watched, of};
+use crate::{Watched, of, secs};
 
 #[test]
 fn a_listener_may_call_the_cache() {
@@ -82,4 +83,26 @@ fn each_way_of_emptying_has_its_cause() {
     drop(cache);
     let causes = Vec::from_iter(heard.lock().unwrap().iter().map(|event| event.2));
     assert_eq!(causes, [Cause::Invalidated, Cause::Invalidated, Cause::Drained, Cause::Drained]);
+}
+
+#[test]
+fn a_listener_that_calls_the_cache_does_not_nest_with_the_backlog() {
+    thread_local!(static DEPTH: Cell<u32> = const { Cell::new(0) });
+    let clock = cache::ManualClock::new();
+    let calls: [fn(&Cache<u64, u64>); 2] = [|it| _ = it.get(&0), |it| _ = it.is_empty()];
+    for call in calls {
+        let cache = Arc::new_cyclic(|cache: &Weak<Cache<u64, u64>>| {
+            let cache = cache.clone();
+            let listener = move |_, _, _| {
+                assert!(DEPTH.replace(DEPTH.get() + 1) < 2);
+                cache.upgrade().as_deref().map(call);
+                DEPTH.set(DEPTH.get() - 1);
+            };
+            of(5_000).shards(2).time_to_live(secs(1)).clock(&clock).listener(listener).build().unwrap()
+        });
+        (0..3_000).for_each(|key| _ = cache.put(key, key));
+        clock.advance(secs(1));
+        (0..2_000).for_each(|_| _ = cache.get(&0));
+        assert_eq!(cache.statistics().expirations, 3_000);
+    }
 }

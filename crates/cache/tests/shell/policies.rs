@@ -46,3 +46,29 @@ fn it_keeps_up_with_lru_where_only_recency_matters() {
         assert!(ours > lru - 0.03, "{drifting:?} {phases:?} {twice_only:?}");
     }
 }
+
+#[test]
+fn it_finds_its_way_back_from_lru_when_a_loop_begins() {
+    let [ours, lru] = hit_ratios(|number, rng| match number {
+        ..20_000 => 10_000 + number / 4 + rng.random_range(0..900),
+        _ => number % 1_500,
+    });
+    assert!(ours > lru + 0.15, "{ours} {lru}");
+}
+
+#[test]
+fn shards_make_room_for_a_working_set_that_fits_the_whole() {
+    let ratios = hit_ratios(|number, _| if number < 3_000 { 10_000 + number } else { number % 950 });
+    assert!(ratios.iter().all(|&ratio| ratio > 0.88), "{ratios:?}");
+}
+
+#[test]
+fn one_heavy_hot_entry_stays_among_many_light_ones() {
+    let cache = crate::weighed(10_000).hasher(FixedState::default()).build().unwrap();
+    (1..10_000).for_each(|key| _ = cache.put(key, 2));
+    for key in 10_000..30_000 {
+        cache.put(key, 2);
+        _ = key % 20 != 0 || cache.get(&0).is_some() || cache.put(0, 1_500);
+    }
+    assert!(cache.statistics().hit_ratio() > 0.95, "{:?}", cache.statistics());
+}

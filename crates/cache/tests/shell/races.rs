@@ -62,3 +62,15 @@ fn an_expired_entry_leaves_once() {
         expect("events", cache.events(), [(0, 1, Cause::Expired)]);
     });
 }
+
+/// The room that a resize takes away is never counted as entries.
+#[test]
+fn a_resize_does_not_show_in_the_length() {
+    race(|crowd| {
+        let cache = Arc::new(Watched::new(of(1_000).shards(2)));
+        crowd.once().repeat(&cache, |cache, turn| match turn.thread {
+            0 => cache.resize(1),
+            _ => expect("entries", cache.len(), 0),
+        });
+    });
+}

@@ -36,3 +36,18 @@ fn a_stack_has_an_exact_retry_time() {
         Stacked(TokenBucket::new(quota), SlidingCounter::new(slower))
     });
 }
+
+#[test]
+fn a_late_refund_does_not_refill_a_bucket_that_is_stacked_on_a_longer_limit() {
+    let clock = ratelimit::ManualClock::new();
+    let stack = Stacked(
+        TokenBucket::new("10/s".parse().unwrap()),
+        FixedWindow::new("5000/day".parse().unwrap()),
+    );
+    let limiter = ratelimit::Limiter::with_clock(stack, &clock);
+    let first = limiter.check_cost(10);
+    clock.advance(std::time::Duration::from_secs(5));
+    assert!(limiter.check_cost(10).allowed);
+    limiter.refund(first);
+    assert!(!limiter.check().allowed);
+}
