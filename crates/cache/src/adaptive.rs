@@ -8,11 +8,12 @@
 //!
 //! **How it adapts.** A miss on a key that has only just left either queue would have been a hit
 //! with a little more room there, and moves the border that way. It also counts its hits that LRU
-//! would have missed, and the reverse. While LRU is ahead, the window grows, and so it becomes more
-//! like LRU.
+//! would have missed, and the reverse. While LRU is ahead the window grows, and a large window is
+//! kept in exact order of use, so it becomes LRU. A clear lead shrinks the window again.
 //!
-//! **Where it fails.** It learns from misses, so after a sudden change it trails LRU for about one
-//! turn of the cache. And it counts entries, not their weights.
+//! **Where it fails.** It learns from misses, so after each sudden change it trails LRU for a turn or
+//! two. A sweep forward and back over more keys than fit makes every age look twice what it is, and
+//! costs it up to 30 points against LRU. And it counts entries, not their weights.
 //!
 //! Time is in *turns*. One has passed when as many keys as the shard holds have been used, so an age
 //! of under a turn means that LRU would still have the key.
@@ -29,7 +30,7 @@ const WHOLE: u64 = 1 << 32;
 const MIN_WINDOW: u64 = WHOLE / 64;
 const MAX_WINDOW: u64 = WHOLE - WHOLE / 64;
 /// A window this large is kept in exact order of use.
-const LRU_WINDOW: u64 = WHOLE / 4 * 3;
+const LRU_WINDOW: u64 = WHOLE / 2;
 /// So that old successes do not hide a change of workload for long.
 const MAX_LEAD: u64 = WHOLE / 2;
 const MAX_USES: u8 = 3;
@@ -190,7 +191,8 @@ impl Adaptive {
         }
         if age < TURN {
             self.window += self.step.saturating_sub(self.lead.into());
-            self.lead = u64::from(self.lead).saturating_sub(self.step) as u32;
+            // Twice, since about half of such keys have lost their ghosts.
+            self.lead = u64::from(self.lead).saturating_sub(2 * self.step) as u32;
         }
         self.window = self.window.clamp(MIN_WINDOW, MAX_WINDOW);
         if u64::from(self.main_len + 2) * self.step < WHOLE - self.window {

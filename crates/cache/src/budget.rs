@@ -4,8 +4,8 @@
 //! taken before an entry goes in, so the bound is never passed even for a moment. A full cache passes
 //! a victim's room straight to the newcomer, so threads only ever read the shared count.
 
-use checked_sync::{Mutex, lock};
 use checked_sync::atomic::{AtomicU64, Ordering::Relaxed};
+use checked_sync::{Mutex, lock};
 
 use crate::turnover::Pace;
 
@@ -24,7 +24,8 @@ impl Budget {
         Self {
             free: AtomicU64::new(capacity),
             capacity: AtomicU64::new(capacity),
-            pace: Pace::new(shards), gathering: Mutex::new(0),
+            pace: Pace::new(shards),
+            gathering: Mutex::new(0),
         }
     }
 

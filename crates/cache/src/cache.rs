@@ -15,12 +15,14 @@ use crate::listener::Departures;
 use crate::shard::{Shard, Takings};
 use crate::{Cause, Clock, RandomState, Statistics};
 
+type PaddedShard<K, V> = CachePadded<ShortMutex<Shard<K, V>>>;
+
 /// A bounded map that threads share through `&self`, or an `Arc`.
 ///
 /// A read gives a clone of the value, made under a shard's lock, so keep a large value in an `Arc`.
 /// That `Clone`, and a key's `Clone`, `Hash` and `Eq`, must not call the cache.
 pub struct Cache<K, V, S = RandomState> {
-    pub(crate) shards: Box<[CachePadded<ShortMutex<Shard<K, V>>>]>,
+    pub(crate) shards: Box<[PaddedShard<K, V>]>,
     pub(crate) hasher: S,
     pub(crate) budget: CachePadded<Budget>,
     /// Unset until something can expire, since the first reading of the system's clock is slow.

@@ -62,7 +62,9 @@ pub(crate) struct Terms {
 impl<K, V> Shard<K, V> {
     pub(crate) fn new(policy: Policy, time_to_idle: Option<Duration>) -> Self {
         Self {
-            calls: 0, progress: Progress::default(), steps: 0,
+            calls: 0,
+            progress: Progress::default(),
+            steps: 0,
             hits: 0,
             misses: 0,
             evictions: 0,

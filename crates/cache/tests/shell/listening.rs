@@ -98,7 +98,13 @@ fn a_listener_that_calls_the_cache_does_not_nest_with_the_backlog() {
                 cache.upgrade().as_deref().map(call);
                 DEPTH.set(DEPTH.get() - 1);
             };
-            of(5_000).shards(2).time_to_live(secs(1)).clock(&clock).listener(listener).build().unwrap()
+            of(5_000)
+                .shards(2)
+                .time_to_live(secs(1))
+                .clock(&clock)
+                .listener(listener)
+                .build()
+                .unwrap()
         });
         (0..3_000).for_each(|key| _ = cache.put(key, key));
         clock.advance(secs(1));

@@ -65,7 +65,7 @@ impl Model {
         match what {
             Call::Get => expect("get", self.cache.get(&key), self.touch(key)),
             Call::Invalidate => {
-                expect("found", self.cache.invalidate(&key), self.live().any(|it| it.key == key))
+                expect("found", self.cache.invalidate(&key), self.live().any(|it| it.key == key));
             }
             Call::Put { weight, lifetime } => {
                 self.touch(key);
