@@ -6,18 +6,21 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use bytes::Bytes;
-use idempotency::{Claim, ConfigError, Key, MemoryStore, Ownership, Settings, Store, Token};
+use idempotency::{
+    Claim, ConfigError, Fingerprint, Key, MemoryStore, Ownership, Settings, Store, Token,
+};
 
 /// Responses in this process's memory. When it is full it refuses new keys, and drops no record early.
 #[derive(Debug)]
 pub struct Embedded {
     records: MemoryStore<Bytes>,
-    bytes: Arc<AtomicUsize>,
+    bytes: Arc<Usage>,
     max_bytes: usize,
 }
 
 impl Embedded {
     /// A store that is full at the caps of `settings`, or when its responses come to `max_bytes`.
+    /// One caller may take half of those. A duplicate always gets a 409, whatever the settings say.
     ///
     /// # Errors
     /// If the lifetime or a cap is zero.
@@ -25,7 +28,8 @@ impl Embedded {
         if max_bytes == 0 {
             return Err(ConfigError::NoRoom);
         }
-        Ok(Self { records: MemoryStore::new(settings)?, bytes: Arc::default(), max_bytes })
+        let bytes = Arc::new(Usage { all: 0.into(), by_group: std::array::from_fn(|_| 0.into()) });
+        Ok(Self { records: MemoryStore::new(settings)?, bytes, max_bytes })
     }
 }
 
@@ -36,8 +40,30 @@ impl Default for Embedded {
     }
 }
 
+/// Callers by a hash of their scope. To count each apart would need a map with a bound of its own.
+#[derive(Clone, Copy)]
+struct Group(u8);
+
+impl Group {
+    fn of(key: Key<'_>) -> Self {
+        Self(Fingerprint::of(key.scope).0[0])
+    }
+}
+
+#[derive(Debug)]
+struct Usage {
+    all: AtomicUsize,
+    by_group: [AtomicUsize; 256],
+}
+
+impl Usage {
+    fn counters(&self, Group(group): Group) -> [&AtomicUsize; 2] {
+        [&self.all, &self.by_group[usize::from(group)]]
+    }
+}
+
 /// Bytes that count toward the total until their last reader lets go.
-struct Counted(Bytes, Arc<AtomicUsize>);
+struct Counted(Bytes, Arc<Usage>, Group);
 
 impl AsRef<[u8]> for Counted {
     fn as_ref(&self) -> &[u8] {
@@ -47,7 +73,9 @@ impl AsRef<[u8]> for Counted {
 
 impl Drop for Counted {
     fn drop(&mut self) {
-        self.1.fetch_sub(self.0.len(), Relaxed);
+        for bytes in self.1.counters(self.2) {
+            bytes.fetch_sub(self.0.len(), Relaxed);
+        }
     }
 }
 
@@ -57,12 +85,14 @@ impl Store for Embedded {
 
     async fn claim(&self, key: Key<'_>, _lease: Duration) -> Result<Claim<Bytes>, Infallible> {
         // An owner cannot die and leave this store behind, so its claim need never lapse.
-        match self.records.claim(key, Duration::MAX).await? {
-            Claim::Won(token) if self.bytes.load(Relaxed) >= self.max_bytes => {
-                self.records.release(key, token).await.map(|_| Claim::Full)
-            }
-            claim => Ok(claim),
-        }
+        let claim = self.records.claim(key, Duration::MAX).await?;
+        let Claim::Won(token) = claim else { return Ok(claim) };
+        let refusal = match self.bytes.counters(Group::of(key)).map(|bytes| bytes.load(Relaxed)) {
+            [all, _] if all >= self.max_bytes => Claim::Full,
+            [_, own] if own > self.max_bytes / 2 => Claim::ScopeFull,
+            _ => return Ok(claim),
+        };
+        self.records.release(key, token).await.map(|_| refusal)
     }
 
     async fn renew(
@@ -80,10 +110,12 @@ impl Store for Embedded {
         token: Token,
         value: Bytes,
     ) -> Result<Ownership, Infallible> {
-        self.bytes.fetch_add(value.len(), Relaxed);
-        self.records
-            .complete(key, token, Bytes::from_owner(Counted(value, Arc::clone(&self.bytes))))
-            .await
+        let group = Group::of(key);
+        for bytes in self.bytes.counters(group) {
+            bytes.fetch_add(value.len(), Relaxed);
+        }
+        let counted = Counted(value, Arc::clone(&self.bytes), group);
+        self.records.complete(key, token, Bytes::from_owner(counted)).await
     }
 
     async fn release(&self, key: Key<'_>, token: Token) -> Result<Ownership, Infallible> {

@@ -5,15 +5,15 @@ use std::panic::AssertUnwindSafe;
 
 use bytes::Bytes;
 use futures_util::FutureExt;
-use http::header::RETRY_AFTER;
 use http::request::Parts;
 use http::{Response, StatusCode};
 use http_body::Body;
 use idempotency::{Attempt, Done, Error, Key, LeaseError, Store};
-use problem_json::problem;
+use problem_json::{problem, retry_after};
+use tokio::time::timeout;
 use tower::BoxError;
 
-use crate::layer::IdempotencyLayer;
+use crate::layer::{IdempotencyLayer, Limits};
 use crate::response::{keep, replay, untouched};
 use crate::{Finality, IdempotencyKey, ResponseBody, key};
 
@@ -52,18 +52,21 @@ impl Exchange {
             });
             async move {
                 let (record, reply) =
-                    handle(async { handler(head, body).await }, layer.max_response_size).await;
+                    handle(async { handler(head, body).await }, layer.limits).await;
                 *place = Some(reply);
                 record
             }
         };
         let told = layer.terms().run(&*layer.store, key, operation).await;
-        if let Err(
-            error
-            @ (LeaseError::Lost(_) | LeaseError::Unconfirmed(..) | LeaseError::Unavailable(_)),
-        ) = &told
-        {
-            tracing::error!(scope, %error, "an idempotency key was not honoured");
+        match &told {
+            Err(error @ (LeaseError::Lost(_) | LeaseError::Unconfirmed(..))) => {
+                tracing::error!(scope, %error, "an idempotency key was not honoured");
+            }
+            // The store logs its own outage once, which each request need not repeat.
+            Err(LeaseError::Unavailable(error)) => {
+                tracing::debug!(%error, "a request was turned away");
+            }
+            _ => {}
         }
         // If the handler ran here, its client is told what it did, whether or not that was recorded.
         ours.unwrap_or_else(|| Ok(answer_for(told)))
@@ -79,7 +82,7 @@ impl Display for Retryable {
 /// Gives what to record, and what to reply.
 async fn handle<B, E>(
     handler: impl Future<Output = Result<Response<B>, E>>,
-    limit: usize,
+    limits: Limits,
 ) -> (Result<Bytes, Retryable>, Reply<B, E>)
 where
     B: Body<Data = Bytes, Error: Into<BoxError>> + Send + 'static,
@@ -89,13 +92,14 @@ where
         if Finality::of(&response) == Finality::Retryable {
             return Ok((Err(Retryable), untouched(response)));
         }
-        let (record, response) = keep(response, limit).await;
+        let (record, response) = keep(response, limits.response_size).await;
         Ok((Ok(record), response))
     };
-    let error = match AssertUnwindSafe(to_the_end).catch_unwind().await {
-        Ok(Ok((record, response))) => return (record, Ok(response)),
-        Ok(Err(error)) => Some(error),
-        Err(_panic) => None,
+    let error = match timeout(limits.run_time, AssertUnwindSafe(to_the_end).catch_unwind()).await {
+        Ok(Ok(Ok((record, response)))) => return (record, Ok(response)),
+        Ok(Ok(Err(error))) => Some(error),
+        // It panicked, or ran out of time.
+        Ok(Err(_)) | Err(_) => None,
     };
     let detail = "The request failed, and may have been partly carried out.";
     let failure =
@@ -124,7 +128,5 @@ fn answer_for<B, S>(
             "The key cannot be recorded now, so nothing was done.",
         ),
     };
-    let mut response = problem(status, detail, []);
-    response.headers_mut().insert(RETRY_AFTER, 1.into());
-    response
+    retry_after(1, problem(status, detail, []))
 }

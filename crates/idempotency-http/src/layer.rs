@@ -20,7 +20,7 @@ use tower::{BoxError, Layer, Service};
 use crate::exchange::Exchange;
 use crate::response::untouched;
 use crate::unstoppable::Unstoppable;
-use crate::{Callers, Embedded, ResponseBody, key};
+use crate::{Callers, Embedded, IdempotencyKey, ResponseBody, key};
 
 /// Runs a request once for its `Idempotency-Key`. Its clones share one store.
 ///
@@ -32,8 +32,14 @@ pub struct IdempotencyLayer<St = Embedded> {
     pub(crate) store: Arc<St>,
     lease: Option<Duration>,
     is_optional: bool,
-    max_request_size: usize,
-    pub(crate) max_response_size: usize,
+    pub(crate) limits: Limits,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Limits {
+    request_size: usize,
+    pub(crate) response_size: usize,
+    pub(crate) run_time: Duration,
 }
 
 impl IdempotencyLayer {
@@ -46,15 +52,12 @@ impl IdempotencyLayer {
 impl<St> IdempotencyLayer<St> {
     /// A layer on a `RedisStore`, or on an [`Embedded`] store with other settings.
     pub fn with_store(callers: Callers, store: St) -> Self {
-        let (store, max_request_size, max_response_size) = (Arc::new(store), 2 << 20, 1 << 20);
-        Self {
-            callers,
-            store,
-            lease: None,
-            is_optional: false,
-            max_request_size,
-            max_response_size,
-        }
+        let limits = Limits {
+            request_size: 2 << 20,
+            response_size: 1 << 20,
+            run_time: Duration::from_mins(10),
+        };
+        Self { callers, store: Arc::new(store), lease: None, is_optional: false, limits }
     }
 
     /// Lets a `POST` or `PATCH` with no key through, as it would go without this layer.
@@ -64,7 +67,7 @@ impl<St> IdempotencyLayer<St> {
 
     /// Sets the most bytes in the body of a request that has a key. It is 2 MiB by default.
     pub fn max_request_size(self, bytes: usize) -> Self {
-        Self { max_request_size: bytes, ..self }
+        Self { limits: Limits { request_size: bytes, ..self.limits }, ..self }
     }
 
     /// Sets the most bytes of a response's body that are kept. It is 1 MiB by default.
@@ -72,11 +75,17 @@ impl<St> IdempotencyLayer<St> {
     /// A larger one, or one that fails or has trailers, still goes to its first client. A retry gets a
     /// 410, and the handler does not run again.
     pub fn max_response_size(self, bytes: usize) -> Self {
-        Self { max_response_size: bytes, ..self }
+        Self { limits: Limits { response_size: bytes, ..self.limits }, ..self }
+    }
+
+    /// Sets how long a handler and its response may take, 10 minutes by default. It is then stopped,
+    /// with a final 500. A timeout outside this layer only stops the waiting.
+    pub fn max_run_time(self, time: Duration) -> Self {
+        Self { limits: Limits { run_time: time, ..self.limits }, ..self }
     }
 
     /// Sets how long a key in a shared store stays claimed after its server has died. It is 30 s by
-    /// default, and at least 100 ms.
+    /// default, and on Redis at least 2 s.
     pub fn lease(self, length: Duration) -> Self {
         Self { lease: Some(length), ..self }
     }
@@ -90,7 +99,9 @@ impl<St> IdempotencyLayer<St> {
     fn takes_up<B>(&self, request: &Request<B>) -> bool {
         let needs_a_key =
             matches!(*request.method(), Method::POST | Method::PATCH) && !self.is_optional;
-        needs_a_key || (!request.method().is_safe() && request.headers().contains_key(key::HEADER))
+        let has_one = !request.method().is_safe() && request.headers().contains_key(key::HEADER);
+        // With the extension, an outer layer has taken it up already.
+        (needs_a_key || has_one) && request.extensions().get::<IdempotencyKey>().is_none()
     }
 
     /// Nothing is claimed until the whole request has come.
@@ -107,11 +118,11 @@ impl<St> IdempotencyLayer<St> {
         let scope = scope.ok_or_else(|| {
             bad("An Idempotency-Key needs a known caller: send your credentials.")
         })?;
-        match Limited::new(body, self.max_request_size).collect().await {
+        match Limited::new(body, self.limits.request_size).collect().await {
             Ok(body) => Ok(Exchange { scope, id, head, body: body.to_bytes() }),
             Err(error) if error.is::<LengthLimitError>() => Err((
                 StatusCode::PAYLOAD_TOO_LARGE,
-                format!("The body is over {} bytes.", self.max_request_size),
+                format!("The body is over {} bytes.", self.limits.request_size),
             )),
             Err(_) => Err(bad("The body could not be read.")),
         }

@@ -23,7 +23,8 @@
 //! it is ignored. [`Finality`] says which responses are kept.
 //!
 //! Records are in this process, unless you give [`IdempotencyLayer::with_store`] a `RedisStore`, from
-//! the cargo feature `redis` or `tls`.
+//! the cargo feature `redis` or `tls`. A handler runs again if its process ends before it does, or if
+//! the store loses its record, as this process's does at a restart. `idempotency-redis` lists the rest.
 
 #![forbid(unsafe_code)]
 
@@ -40,9 +41,9 @@ mod unstoppable;
 pub use callers::Callers;
 pub use embedded::Embedded;
 pub use finality::Finality;
-pub use idempotency::Settings as EmbeddedSettings;
+pub use idempotency::{ConfigError, Settings as EmbeddedSettings, Token};
 #[cfg(feature = "redis")]
-pub use idempotency_redis::{Identity, Link, RedisStore, Settings};
+pub use idempotency_redis::{Identity, Link, LinkError, RedisStore, Settings};
 pub use key::{IdempotencyKey, MAX_KEY_LEN};
 pub use layer::{IdempotencyLayer, Idempotent};
 pub use response::ResponseBody;

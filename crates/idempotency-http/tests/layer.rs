@@ -181,6 +181,7 @@ async fn only_a_response_that_says_nothing_was_done_frees_the_key() {
     for (what, status, is_final) in [
         ("402", 402, true),
         ("500", 500, true),
+        ("408", 408, true),
         ("504", 504, true),
         ("panic", 500, true),
         ("401", 401, false),
@@ -235,8 +236,8 @@ async fn the_handler_is_told_its_key() {
     assert_eq!(text(app.with_key("\"k\"", "POST /", "").await).await, format!("{SCOPE} k"));
 }
 
-/// The SHA-256 of `ada`.
-const SCOPE: &str = "fdee430d40bd57deeac186cd9790033d";
+/// The SHA-256 of `h` and `ada`.
+const SCOPE: &str = "ac5afa292201f2bfe527b97b88134e30";
 
 #[tokio::test]
 async fn a_stored_response_of_the_first_version_is_replayed() {
@@ -260,4 +261,30 @@ async fn a_stored_response_of_the_first_version_is_replayed() {
         (app.post("status only", "x").await.0, app.post("later", "x").await.0, app.runs()),
         (410, 503, 0)
     );
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_handler_that_takes_too_long_is_a_final_failure() {
+    let app = App::behind(IdempotencyLayer::new(callers()).max_run_time(MINUTE / 2));
+    assert_eq!(
+        [app.post("k", "slow").await, app.post("k", "slow").await],
+        [(500, false), (500, true)]
+    );
+}
+
+#[tokio::test]
+async fn one_caller_cannot_take_all_the_memory() {
+    let store = Embedded::new(EmbeddedSettings::default(), 2_000).unwrap();
+    let app = App::behind(IdempotencyLayer::with_store(callers(), store));
+    assert_eq!([app.post("a", "large").await.0, app.post("b", "x").await.0], [200, 429]);
+    let other = [("x-api-key", "bob"), ("idempotency-key", "b")];
+    assert_eq!(app.send("POST /a/x", &other, "").await.status(), 201);
+}
+
+#[tokio::test]
+async fn a_layer_inside_another_stands_aside() {
+    let layer = IdempotencyLayer::new(Callers::all_one());
+    let mut app = App::behind(layer.clone());
+    app.router = app.router.layer(layer);
+    assert_eq!([app.post("k", "x").await, app.post("k", "x").await], [(201, false), (201, true)]);
 }

@@ -17,9 +17,11 @@
 //!
 //! If Redis cannot be asked, the operation does not run. An effect can still happen twice:
 //!
-//! - if its process dies, or loses Redis for a whole lease, between the effect and its record;
-//! - if its process is paused for longer than the lease, and another takes the key over;
-//! - if Redis loses the claim or the record, in a restart or a failover, or by evicting it.
+//! - if its run ends between the effect and the record: the process dies, or the future is dropped or panics;
+//! - if its lease is not renewed in time and another takes the key over: the process is paused, the
+//!   operation blocks its thread, or it cannot reach Redis for two thirds of the lease;
+//! - if Redis loses the claim or the record, in a restart or a failover, or by evicting it;
+//! - a day later, if Redis was too full to take the result.
 //!
 //! So pass the [`Attempt`]'s key to whatever has the effect. The cargo feature `tls` adds `rediss://` URLs.
 
@@ -28,7 +30,9 @@
 mod run;
 mod store;
 
-pub use idempotency::{Attempt, Done, Duplicates, Error, Failure, Key, LeaseError, Origin, Token};
-pub use redis_link::{ConfigError, Error as StoreError, Identity, Link, Settings};
+pub use idempotency::{
+    Attempt, ConfigError, Done, Duplicates, Error, Failure, Key, LeaseError, Origin, Token,
+};
+pub use redis_link::{ConfigError as LinkError, Error as StoreError, Identity, Link, Settings};
 pub use run::{MAX_RESULT_SIZE, RedisIdempotency, RunError};
 pub use store::RedisStore;

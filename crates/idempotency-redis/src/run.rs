@@ -21,7 +21,7 @@ pub type RunError<T, E> = LeaseError<Result<T, E>, E, StoreError>;
 /// Operations that give a `T` or fail with an `E`, each run once for its key by all who share the store.
 ///
 /// A result that is too large, or is not valid as a `T` or `E` any more, still keeps its operation from
-/// running again. A retry then gets [`StoreError::Unreadable`].
+/// running again. A retry then gets [`LeaseError::Unreadable`].
 pub struct RedisIdempotency<T, E> {
     store: RedisStore,
     lease: Lease<Sleep>,
@@ -34,7 +34,8 @@ impl<T: Serialize + DeserializeOwned, E: Serialize + DeserializeOwned> RedisIdem
         Self { store, lease: Lease::new(tokio::time::sleep), results: PhantomData }
     }
 
-    /// Sets how long a key stays claimed after its owner has died. It is at least 100 ms.
+    /// Sets how long a key stays claimed after its owner has died. The store makes it at least
+    /// twice its deadline.
     #[must_use]
     pub fn lease(self, length: Duration) -> Self {
         Self { lease: self.lease.length(length), ..self }
@@ -67,14 +68,14 @@ impl<T: Serialize + DeserializeOwned, E: Serialize + DeserializeOwned> RedisIdem
             }
         };
         let told = self.lease.run(&self.store, key, encoded).await;
-        let unreadable = || LeaseError::Unavailable(StoreError::Unreadable);
         let result = |bytes: Bytes| {
-            ours.or_else(|| serde_json::from_slice(&bytes).ok()).ok_or_else(unreadable)
+            ours.or_else(|| serde_json::from_slice(&bytes).ok()).ok_or(LeaseError::Unreadable)
         };
         match told {
             Ok(Done { value, origin }) => answer(result(value)?, origin),
             Err(LeaseError::Plain(error)) => Err(error.into()),
             Err(LeaseError::Unavailable(error)) => Err(LeaseError::Unavailable(error)),
+            Err(LeaseError::Unreadable) => Err(LeaseError::Unreadable),
             Err(LeaseError::Lost(value)) => Err(LeaseError::Lost(result(value)?)),
             Err(LeaseError::Unconfirmed(value, error)) => {
                 Err(LeaseError::Unconfirmed(result(value)?, error))

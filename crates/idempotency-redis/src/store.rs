@@ -12,6 +12,9 @@ static SCRIPT: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("sto
 /// Redis refuses an expiry that overflows, and every record must have one.
 const LONGEST: Duration = Duration::from_hours(100 * 365 * 24);
 
+/// A record can be megabytes.
+const MIN_DEADLINE: Duration = Duration::from_secs(1);
+
 #[derive(Clone, Copy)]
 #[repr(u8)]
 enum Action {
@@ -22,6 +25,9 @@ enum Action {
 }
 
 /// A [`Store`] in Redis. Only Redis's own memory bounds it, so put a rate limit in front.
+///
+/// It makes connections of its own with the link's settings, and a deadline of at least a second.
+/// Services that share a server need a key prefix each, or their callers' scopes are shared too.
 #[derive(Debug, Clone)]
 pub struct RedisStore {
     link: Link,
@@ -31,7 +37,7 @@ pub struct RedisStore {
 impl RedisStore {
     /// A store whose results are replayed for 24 hours.
     pub fn new(link: Link) -> Self {
-        Self { link, lifetime: Duration::from_hours(24) }
+        Self { link: link.apart(MIN_DEADLINE), lifetime: Duration::from_hours(24) }
     }
 
     /// A store whose results are replayed for `lifetime`, up to 100 years.
@@ -39,7 +45,16 @@ impl RedisStore {
     /// # Errors
     /// If it is zero.
     pub fn with_lifetime(link: Link, lifetime: Duration) -> Result<Self, ConfigError> {
-        if lifetime.is_zero() { Err(ConfigError::NoLifetime) } else { Ok(Self { link, lifetime }) }
+        if lifetime.is_zero() {
+            Err(ConfigError::NoLifetime)
+        } else {
+            Ok(Self { lifetime, ..Self::new(link) })
+        }
+    }
+
+    /// An answer that took its whole deadline must still find its lease alive.
+    fn usable(&self, lease: Duration) -> Duration {
+        lease.max(2 * self.link.settings().deadline)
     }
 
     async fn step(
@@ -72,8 +87,9 @@ impl Store for RedisStore {
 
     async fn claim(&self, key: Key<'_>, lease: Duration) -> Result<Claim<Bytes>, Error> {
         let random = getrandom::u64().expect("the system has random numbers");
-        let reply =
-            Bytes::from(self.step(Action::Claim, key, Token(random.into()), lease, &[]).await?);
+        let reply = Bytes::from(
+            self.step(Action::Claim, key, Token(random.into()), self.usable(lease), &[]).await?,
+        );
         match &reply[..] {
             [b'W', token @ ..] => Ok(Claim::Won(Token(u128::from_be_bytes(
                 token.try_into().map_err(|_| Error::Unreadable)?,
@@ -89,7 +105,7 @@ impl Store for RedisStore {
     }
 
     async fn renew(&self, key: Key<'_>, token: Token, lease: Duration) -> Result<Ownership, Error> {
-        ownership(&self.step(Action::Renew, key, token, lease, &[]).await?)
+        ownership(&self.step(Action::Renew, key, token, self.usable(lease), &[]).await?)
     }
 
     async fn complete(&self, key: Key<'_>, token: Token, value: Bytes) -> Result<Ownership, Error> {

@@ -107,10 +107,7 @@ async fn only_a_retryable_failure_lets_it_run_again_and_with_a_greater_token() {
     }
     let (large, other) = ("x".repeat(MAX_RESULT_SIZE), Key::new("a", "large"));
     assert!(run(other, Ok(large)).await.is_ok());
-    assert_eq!(
-        run(other, Ok(String::new())).await,
-        Err(LeaseError::Unavailable(StoreError::Unreadable))
-    );
+    assert_eq!(run(other, Ok(String::new())).await, Err(LeaseError::Unreadable));
     assert!(tokens.len() == 3 && tokens.is_sorted(), "{tokens:?}");
 }
 
@@ -144,4 +141,20 @@ async fn a_record_whose_confirmation_is_lost_is_still_replayed() {
     assert!(matches!(told, Err(LeaseError::Unconfirmed(Ok(_), _))), "{told:?}");
     let claim = RedisStore::new(link(redis.url())).claim(key(), Duration::MAX).await;
     assert_eq!(claim, Ok(Claim::Recorded(r#"{"Ok":"one"}"#.into())));
+}
+
+#[tokio::test]
+#[ignore = "needs redis-server: cargo xtask ci runs it"]
+async fn a_result_that_a_full_redis_will_not_take_still_holds_its_key() {
+    let redis = Redis::start();
+    let charges = charges(redis.url())
+        .lease(Duration::ZERO)
+        .duplicates(idempotency_redis::Duplicates::Refuse);
+    let fills_redis = async |_| (redis.ask::<()>("CONFIG SET maxmemory 1"), Ok("one".into())).1;
+    assert!(matches!(
+        charges.run(key(), fills_redis).await,
+        Err(LeaseError::Unconfirmed(Ok(_), _))
+    ));
+    assert!(redis.ask::<u64>(&format!("TTL {STORED_KEY}")) > 80_000);
+    assert_eq!(charges.run(key(), async |_| unreachable!()).await, Err(Error::InFlight.into()));
 }

@@ -7,8 +7,9 @@
 //! late owner from overwriting a record, but not from having its effect.
 
 use std::future::poll_fn;
-use std::pin::pin;
-use std::time::Duration;
+use std::pin::{Pin, pin};
+use std::task::Poll;
+use std::time::{Duration, Instant};
 
 use flight::{WorkId, inside, is_inside};
 
@@ -16,6 +17,8 @@ use crate::{Claim, Done, Duplicates, Error, Fingerprint, Key, Origin, Ownership,
 
 /// One that lapsed at once would let every duplicate run.
 const SHORTEST: Duration = Duration::from_millis(100);
+/// How long a key is held whose operation has run, but whose result the store would not take.
+const UNRECORDED: Duration = Duration::from_hours(24);
 const FIRST_PAUSE: Duration = Duration::from_millis(5);
 const LONGEST_PAUSE: Duration = Duration::from_millis(200);
 
@@ -37,10 +40,15 @@ pub enum LeaseError<V, E, S> {
     /// The store could not be asked, so the operation did not run.
     #[error("the idempotency store cannot be asked: {0}")]
     Unavailable(S),
-    /// The operation ran and gave this, but another had taken the key over. Theirs is replayed.
+    /// An earlier run has a record, but its result cannot be read. The operation did not run again.
+    #[error("the operation has run, but its result could not be kept or cannot be read")]
+    Unreadable,
+    /// The operation ran and gave this, but its lease had lapsed and the key could not be won back.
+    /// A retry gets the result of the run that took it over, or else runs again.
     #[error("the operation outlasted its lease, and another run took its key")]
     Lost(V),
-    /// The operation ran and gave this, but the store did not confirm it. A retry may run again.
+    /// The operation ran and gave this, but the store did not confirm it. A retry is replayed, is
+    /// told that it is still running, or if the store has lost the claim too, runs again.
     #[error("the operation ran, but its result may not have been recorded: {1}")]
     Unconfirmed(V, S),
 }
@@ -86,7 +94,7 @@ impl<T: Future> Lease<T> {
         if !key.is_valid() {
             return Err(Error::InvalidKey.into());
         }
-        let (work, mut pause) = (work_id(store, key), FIRST_PAUSE);
+        let (work, mut pause) = (work_id(key), FIRST_PAUSE);
         let token = loop {
             match store.claim(key, self.length).await.map_err(LeaseError::Unavailable)? {
                 Claim::Won(token) => break token,
@@ -101,27 +109,39 @@ impl<T: Future> Lease<T> {
             (self.sleep)(pause).await;
             pause = LONGEST_PAUSE.min(pause * 2);
         };
-        let attempt = Attempt { key, token };
-        match beside(inside(work, operation(attempt)), self.keep_alive(store, attempt)).await {
-            Ok(value) => self.record(store, attempt, value).await,
+        let mut claim = Attempt { key, token };
+        match self
+            .while_holding(store, &mut claim, inside(work, operation(Attempt { key, token })))
+            .await
+        {
+            Ok(value) => self.record(store, claim, value).await,
             Err(error) => {
                 // If this fails, the lease frees the key a little later.
-                _ = store.release(key, token).await;
+                _ = store.release(key, claim.token).await;
                 Err(Error::Retryable(error).into())
             }
         }
     }
 
-    /// An operation whose lease is lost goes on, since to stop it half way could be worse.
-    async fn keep_alive<S: Store>(&self, store: &S, Attempt { key, token }: Attempt<'_>) {
-        let mut pause = self.length / 3;
+    /// An operation whose key is lost goes on, since to stop it half way could be worse.
+    async fn while_holding<S: Store, F: Future>(
+        &self,
+        store: &S,
+        claim: &mut Attempt<'_>,
+        operation: F,
+    ) -> F::Output {
+        let (mut operation, mut pause) = (pin!(operation), self.length / 3);
         loop {
-            (self.sleep)(pause).await;
-            pause = match store.renew(key, token, self.length).await {
-                Ok(Ownership::Held) => self.length / 3,
-                Ok(Ownership::Lost) => return,
-                Err(_) => LONGEST_PAUSE.min(self.length / 10),
-            };
+            if let Ok(output) = first(operation.as_mut(), pin!((self.sleep)(pause))).await {
+                return output;
+            }
+            let mut renewal = pin!(async { hold(store, claim, self.length).await.is_ok() });
+            match first(operation.as_mut(), renewal.as_mut()).await {
+                // A renewal is never dropped half way, since it may be winning a new token.
+                Ok(output) => return (renewal.await, output).1,
+                Err(true) => pause = self.length / 3,
+                Err(false) => pause = LONGEST_PAUSE.min(self.length / 10),
+            }
         }
     }
 
@@ -129,64 +149,72 @@ impl<T: Future> Lease<T> {
     async fn record<S: Store<Value: Clone>, E>(
         &self,
         store: &S,
-        mut attempt: Attempt<'_>,
+        mut claim: Attempt<'_>,
         value: S::Value,
     ) -> Result<Done<S::Value>, LeaseError<S::Value, E, S::Error>> {
-        let (mut waited, mut doubt) = (Duration::ZERO, None);
-        loop {
-            match (self.try_to_record(store, &mut attempt, value.clone()).await, doubt) {
+        let (mut first_failure, mut doubt) = (None::<Instant>, None);
+        let error = loop {
+            match (self.try_to_record(store, &mut claim, value.clone()).await, doubt) {
                 (Ok(Ownership::Held), _) => return Ok(Done { value, origin: Origin::First }),
                 (Ok(Ownership::Lost), None) => return Err(LeaseError::Lost(value)),
                 // The record that is there may be our own, from the try that got no answer.
-                (Ok(Ownership::Lost), Some(error)) => {
-                    return Err(LeaseError::Unconfirmed(value, error));
+                (Ok(Ownership::Lost), Some(error)) => break error,
+                (Err(error), _) => {
+                    // A store that is full may still keep a claim, and so keep retries from running.
+                    _ = store.renew(claim.key, claim.token, UNRECORDED).await;
+                    if first_failure.get_or_insert_with(Instant::now).elapsed() >= self.length {
+                        break error;
+                    }
+                    doubt = Some(error);
                 }
-                (Err(error), _) if waited >= self.length => {
-                    return Err(LeaseError::Unconfirmed(value, error));
-                }
-                (Err(error), _) => doubt = Some(error),
             }
             (self.sleep)(LONGEST_PAUSE).await;
-            waited += LONGEST_PAUSE;
-        }
+        };
+        Err(LeaseError::Unconfirmed(value, error))
     }
 
-    /// A claim that has lapsed, or that the store has lost, is made again if nobody else has.
     async fn try_to_record<S: Store<Value: Clone>>(
         &self,
         store: &S,
-        attempt: &mut Attempt<'_>,
+        claim: &mut Attempt<'_>,
         value: S::Value,
     ) -> Result<Ownership, S::Error> {
-        if store.complete(attempt.key, attempt.token, value.clone()).await? == Ownership::Held {
+        if store.complete(claim.key, claim.token, value.clone()).await? == Ownership::Held {
             return Ok(Ownership::Held);
         }
-        let Claim::Won(token) = store.claim(attempt.key, self.length).await? else {
-            return Ok(Ownership::Lost);
-        };
-        attempt.token = token;
-        store.complete(attempt.key, token, value).await
+        hold(store, claim, self.length).await?;
+        store.complete(claim.key, claim.token, value).await
     }
 }
 
-fn work_id<S>(store: &S, key: Key<'_>) -> WorkId {
-    let digest = |text: &str| u128::from_le_bytes(Fingerprint::of(text).0);
-    WorkId(
-        digest(key.scope).rotate_left(1)
-            ^ digest(key.id)
-            ^ std::ptr::from_ref(store).addr() as u128,
-    )
+/// Renews a claim. One that has lapsed, or that the store has lost, is made again if nobody else has.
+async fn hold<S: Store>(
+    store: &S,
+    claim: &mut Attempt<'_>,
+    lease: Duration,
+) -> Result<(), S::Error> {
+    if store.renew(claim.key, claim.token, lease).await? == Ownership::Lost
+        && let Claim::Won(token) = store.claim(claim.key, lease).await?
+    {
+        claim.token = token;
+    }
+    Ok(())
 }
 
-/// Awaits `main`, and polls `helper` meanwhile.
-async fn beside<F: Future>(main: F, helper: impl Future<Output = ()>) -> F::Output {
-    let (mut main, mut helper, mut is_helping) = (pin!(main), pin!(helper), true);
-    poll_fn(|context| {
-        let output = main.as_mut().poll(context);
-        if output.is_pending() && is_helping {
-            is_helping = helper.as_mut().poll(context).is_pending();
-        }
-        output
+/// Two handles to one store must give the same, so the store is no part of it.
+fn work_id(key: Key<'_>) -> WorkId {
+    let digest = |text: &str| u128::from_le_bytes(Fingerprint::of(text).0);
+    WorkId(digest(key.scope).rotate_left(1) ^ digest(key.id))
+}
+
+/// The output of `main` as `Ok`, or as `Err` that of `other` if it ends before.
+async fn first<A: Future, B: Future>(
+    mut main: Pin<&mut A>,
+    mut other: Pin<&mut B>,
+) -> Result<A::Output, B::Output> {
+    poll_fn(|context| match main.as_mut().poll(context) {
+        Poll::Ready(output) => Poll::Ready(Ok(output)),
+        Poll::Pending => other.as_mut().poll(context).map(Err),
     })
     .await
 }

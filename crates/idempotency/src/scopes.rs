@@ -1,7 +1,7 @@
 //! How many records each scope has.
 //!
 //! This is counted apart from the records, which lie in many shards and are swept a little late. So
-//! a scope has its room back at the very moment that a record expires.
+//! a scope has its room back at the very moment that a result expires.
 
 use std::collections::VecDeque;
 use std::sync::Arc;

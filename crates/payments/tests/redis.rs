@@ -122,7 +122,7 @@ fn a_killed_owners_key_is_free_when_its_lease_ends() {
 fn an_owner_that_is_paused_past_its_lease_overwrites_nothing() {
     let redis = Redis::start();
     let (late, heir) = (
-        Server::start(&redis, "--bank-time 3000 --lease 500"),
+        Server::start(&redis, "--bank-time 3000 --lease 2000"),
         Server::start(&redis, "--bank-time 0"),
     );
     let _waiting = late.start_paying();

@@ -10,7 +10,7 @@
 #![forbid(unsafe_code)]
 
 use bytes::Bytes;
-use http::header::CONTENT_TYPE;
+use http::header::{CONTENT_TYPE, RETRY_AFTER};
 use http::{HeaderValue, Response, StatusCode};
 use http_body_util::{Either, Full};
 use serde_json::{Value, json};
@@ -32,5 +32,11 @@ pub fn problem<B>(
     response
         .headers_mut()
         .insert(CONTENT_TYPE, HeaderValue::from_static("application/problem+json"));
+    response
+}
+
+/// The same response, with a `Retry-After`.
+pub fn retry_after<B>(seconds: u64, mut response: Response<B>) -> Response<B> {
+    response.headers_mut().insert(RETRY_AFTER, seconds.into());
     response
 }

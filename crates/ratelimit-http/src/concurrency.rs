@@ -5,10 +5,9 @@ use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
 use futures_util::future::BoxFuture;
-use http::header::RETRY_AFTER;
 use http::{Request, Response, StatusCode};
 use http_body::{Frame, SizeHint};
-use problem_json::{Body, problem};
+use problem_json::{Body, problem, retry_after};
 use ratelimit::{Concurrency, Permit};
 use tower::{Layer, Service};
 
@@ -73,10 +72,7 @@ where
 }
 
 fn busy<B>() -> Response<Body<B>> {
-    let mut response =
-        problem(StatusCode::TOO_MANY_REQUESTS, "Too many requests are in progress.", []);
-    response.headers_mut().insert(RETRY_AFTER, 1.into());
-    response
+    retry_after(1, problem(StatusCode::TOO_MANY_REQUESTS, "Too many requests are in progress.", []))
 }
 
 pin_project_lite::pin_project! {

@@ -61,7 +61,7 @@ pub(crate) fn write(headers: &mut HeaderMap, findings: &[Finding], labels: &[Lab
         push_number(text, whole_seconds(it.retry_after().unwrap_or(it.reset_after())));
     });
     push_list(&mut text, shown(), |text, it| {
-        text.extend_from_slice(labels[it.rule].policy.as_bytes())
+        text.extend_from_slice(labels[it.rule].policy.as_bytes());
     });
 
     let mut text = Bytes::from(text);

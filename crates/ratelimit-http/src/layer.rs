@@ -41,7 +41,7 @@ impl RateLimitLayer {
     ///
     /// # Errors
     /// If one is not a [`Network`](crate::Network).
-    pub fn trust_proxies(self, networks: &[&str]) -> Result<Self, RulesError> {
+    pub fn trusted_proxies(self, networks: &[&str]) -> Result<Self, RulesError> {
         self.limiter
             .trust_proxies(networks.iter().map(|it| it.parse()).collect::<Result<_, _>>()?)?;
         Ok(self)

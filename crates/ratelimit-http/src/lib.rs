@@ -33,7 +33,7 @@
 //! | to | use |
 //! |---|---|
 //! | share the counts between servers | `RuleLimiter::on_redis`, with the cargo feature `redis` or `tls` |
-//! | run behind a proxy | [`RateLimitLayer::trust_proxies`], or `trusted_proxies` in the rules |
+//! | run behind a proxy | [`RateLimitLayer::trusted_proxies`], or `trusted_proxies` in the rules |
 //! | limit by account or by plan | insert a [`User`] or a [`Tier`] into the request's extensions |
 //! | run on a tower server other than axum | insert the peer's `SocketAddr` into them |
 //! | limit how many run at once | [`ConcurrencyLayer`] |
@@ -66,7 +66,7 @@ pub use limiter::RuleLimiter;
 pub use published::{PublishError, publish};
 pub use ratelimit::{Clock, Concurrency, Kind, ManualClock, OnStoreError, Quota};
 #[cfg(feature = "redis")]
-pub use ratelimit_redis::{Identity, Link, RedisLimiter, Settings};
+pub use ratelimit_redis::{Identity, Link, LinkError, RedisLimiter, Settings};
 pub use request::{NoAddress, Peer, Request, Tier, User};
 pub use rules::{KeyPart, MAX_FILE_SIZE, MAX_RULES, Network, Route, Rule, Rules, RulesError};
 pub use source::RulesSource;

@@ -124,8 +124,11 @@ impl RuleLimiter {
     }
 
     pub(crate) fn trust_proxies(&self, networks: Vec<Network>) -> Result<(), RulesError> {
-        *self.0.default_proxies.lock().unwrap_or_else(PoisonError::into_inner) = Some(networks);
-        self.set_rules(self.with_rules(Rules::clone))
+        let mut rules = self.with_rules(Rules::clone);
+        let earlier =
+            self.0.default_proxies.lock().unwrap_or_else(PoisonError::into_inner).replace(networks);
+        rules.trusted_proxies.take_if(|listed| Some(&*listed) == earlier.as_ref());
+        self.set_rules(rules)
     }
 
     /// Applies each change of `source`, for ever. A broken one is logged, and the old rules stay.

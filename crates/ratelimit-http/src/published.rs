@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use redis_link::{Call, Error, Link, Script, Settings, Tag};
+use redis_link::{Call, Error, Link, Script, Tag};
 use tokio::time::sleep;
 
 use crate::source::POLL;
@@ -52,13 +52,10 @@ pub enum PublishError {
 /// If it has a mistake, or Redis fails.
 pub async fn publish(link: &Link, text: &str) -> Result<u64, PublishError> {
     text.parse::<Rules>()?.limits()?;
-    Ok(run(&apart_from(link), &PUBLISH, text).await?.parse().map_err(|_| Error::Unreadable)?)
-}
-
-/// Another connection, since a large file would hold up decisions, and miss their deadline.
-fn apart_from(link: &Link) -> Link {
-    let settings = Settings { deadline: TIME_FOR_A_FILE, ..link.settings().clone() };
-    Link::with_settings(settings).unwrap_or_else(|_| link.clone())
+    Ok(run(&link.apart(TIME_FOR_A_FILE), &PUBLISH, text)
+        .await?
+        .parse()
+        .map_err(|_| Error::Unreadable)?)
 }
 
 async fn run(link: &Link, script: &'static Script, payload: &str) -> Result<String, Error> {
@@ -74,7 +71,7 @@ pub(crate) struct Subscription {
 
 impl Subscription {
     pub(crate) fn new(link: Link) -> Self {
-        Self { link: apart_from(&link), stamp: "0".into() }
+        Self { link: link.apart(TIME_FOR_A_FILE), stamp: "0".into() }
     }
 
     pub(crate) fn version(&self) -> &str {

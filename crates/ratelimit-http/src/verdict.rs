@@ -4,9 +4,8 @@ use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use http::header::RETRY_AFTER;
 use http::{HeaderMap, Response, StatusCode};
-use problem_json::{Body, problem};
+use problem_json::{Body, problem, retry_after};
 use ratelimit::Time;
 
 use crate::Rule;
@@ -67,7 +66,7 @@ impl Verdict {
         }
         let wait = self.shown(Stance::Refused).map(Finding::wait).max();
         let seconds = wait.map_or(1, whole_seconds);
-        let mut response = if wait.is_some() {
+        let response = if wait.is_some() {
             let rules =
                 self.shown(Stance::Refused).map(|it| self.table.rule(it.rule).name()).collect();
             let detail = format!("A rate limit was reached. Try again in {seconds} s.");
@@ -75,8 +74,7 @@ impl Verdict {
         } else {
             problem(StatusCode::SERVICE_UNAVAILABLE, "A rate limit cannot be checked now.", [])
         };
-        response.headers_mut().insert(RETRY_AFTER, seconds.into());
-        Some(response)
+        Some(retry_after(seconds, response))
     }
 
     #[inline]

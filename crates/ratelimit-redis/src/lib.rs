@@ -29,4 +29,4 @@ mod wire;
 pub use limit::{Limit, LimitError};
 pub use limiter::RedisLimiter;
 pub use ratelimit::{Decision, Kind, OnStoreError, Outcome, Quota};
-pub use redis_link::{ConfigError, Identity, Link, Settings};
+pub use redis_link::{ConfigError as LinkError, Identity, Link, Settings};

@@ -76,11 +76,6 @@ impl RedisLimiter {
         Self(Arc::new(Shared { link, clock, sends_time, refusals, store_errors, warnings }))
     }
 
-    /// The link that it uses.
-    pub fn link(&self) -> &Link {
-        &self.0.link
-    }
-
     /// How many of its calls to Redis have failed.
     pub fn store_errors(&self) -> u64 {
         self.0.store_errors.load(Relaxed)

@@ -51,6 +51,15 @@ impl Link {
         Ok(Self { directory, routes })
     }
 
+    /// Another link to the same servers, with a deadline of at least this, for large values that would
+    /// hold up this one's calls. Outside a runtime it is a clone.
+    #[must_use]
+    pub fn apart(&self, deadline: Duration) -> Self {
+        let deadline = deadline.max(self.settings().deadline);
+        Self::with_settings(Settings { deadline, ..self.settings().clone() })
+            .unwrap_or_else(|_| self.clone())
+    }
+
     /// Its settings.
     pub fn settings(&self) -> &Settings {
         &self.directory.settings

@@ -105,3 +105,14 @@ fn a_failure_frees_the_key_and_its_own_key_is_an_error() {
     }));
     assert_eq!(poll(&mut outer), Poll::Ready(done(1, Origin::First)));
 }
+
+#[test]
+fn a_claim_that_lapsed_is_won_back_while_the_operation_runs() {
+    let (world, may_end) = (World::new(), Cell::new(false));
+    let mut owner = world.start(&may_end);
+    world.wait(6);
+    assert!(poll(&mut owner).is_pending());
+    assert_eq!(world.run_now(Ok(2)), Err(Error::InFlight.into()));
+    may_end.set(true);
+    assert_eq!(poll(&mut owner), Poll::Ready(done(1, Origin::First)));
+}

@@ -26,7 +26,7 @@ async fn use_carries_over_and_a_new_quota_holds_at_once() {
 async fn proxies_that_are_set_in_code_outlast_a_reload() {
     let rules = "rule = [{ name = 'a', limit = '1/h' }]";
     let app = App::of_file(rules);
-    _ = RateLimitLayer::new(app.limiter.clone()).trust_proxies(&[PROXY]).unwrap();
+    _ = RateLimitLayer::new(app.limiter.clone()).trusted_proxies(&[PROXY]).unwrap();
     app.limiter.set_rules(rules.parse().unwrap()).unwrap();
     let via = |client| request(PROXY, "GET /", &[("x-forwarded-for", client)]);
     assert_eq!(app.pattern(["192.0.2.1", "192.0.2.2"].map(via)).await, "YY");

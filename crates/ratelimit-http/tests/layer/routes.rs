@@ -96,7 +96,7 @@ async fn a_shadow_counts_what_it_would_refuse_and_shows_nothing() {
 
 #[tokio::test]
 async fn one_line_limits_one_route() {
-    let layer = RateLimitLayer::per_ip("1/h").unwrap().trust_proxies(&["10.0.0.0/8"]).unwrap();
+    let layer = RateLimitLayer::per_ip("1/h").unwrap().trusted_proxies(&["10.0.0.0/8"]).unwrap();
     let router =
         Router::new().route("/a", get(async || "a").layer(layer)).route("/b", get(async || "b"));
     let app = App { router, ..App::new(&["limit = '1/h'"]) };
