@@ -15,8 +15,8 @@
 //! | [`ClockedCounter`] | a clock, in buckets of any width | one thing |
 //! | [`KeyedCounter`] | the same | each of many keys, and forgets idle ones |
 //!
-//! Counts are exact, and stop at `u64::MAX`. A counter takes at most 16 bytes for each bucket of its
-//! window. All three are shared between threads through `&self`.
+//! Counts are exact, and stop at `u64::MAX`. A counter takes 16 bytes for each bucket of its window, and
+//! a key up to twice that. All three are shared between threads through `&self`.
 
 #![forbid(unsafe_code)]
 
