@@ -75,7 +75,10 @@ fn race<K: Key>(
         cache.get(key).ok_or_else(|| cache.insert(key.clone(), 1))
     });
     drop(cache);
-    if workload.name == "u64 zipf 100 K" {
+    if workload.name.starts_with("u64")
+        && workload.name.ends_with("100 K")
+        && case.starts_with("Cache")
+    {
         let cache = moka(capacity, setup);
         suite.time_threads([case, &name, MOKA], threads, keys, |key| {
             cache.get(key).ok_or_else(|| cache.insert(key.clone(), 1))

@@ -28,6 +28,10 @@ fn exact_caches(suite: &mut Suite, size: usize) {
     let lfu = || filled(lfu::LfuCache::new(size), size, |it, key| _ = it.put(key, key));
     suite.job(["LruCache, filling", OURS], size, || (), |()| ours());
     suite.job(["LruCache, filling", "lru"], size, || (), |()| peer());
+    // Straight after filling, the peer's order is that of its memory, which no cache in use has.
+    let uses = benches::input::uniform::<u64>(size, 2 * size);
+    let ours = || uses.iter().fold(ours(), |mut it, key| (it.get(key).is_some(), it).1);
+    let peer = || uses.iter().fold(peer(), |mut it, key| (it.get(key).is_some(), it).1);
     suite.job(["LruCache::iter", OURS], size, ours, |it| {
         it.iter().map(|(_, value)| value).sum::<u64>()
     });

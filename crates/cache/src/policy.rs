@@ -54,6 +54,14 @@ impl Order {
         }
     }
 
+    pub(crate) fn reset(&mut self) {
+        match self {
+            Self::Adaptive(adaptive) => *adaptive = Adaptive::default(),
+            Self::Lru => {}
+            Self::Lfu(lfu) => **lfu = Lfu::default(),
+        }
+    }
+
     /// Counts a use, and lends the value.
     #[inline(always)]
     pub(crate) fn touch<'a, K, V>(&mut self, list: &'a mut List<K, V>, slot: Slot) -> &'a mut V {

@@ -36,7 +36,7 @@ pub(crate) struct Shard<K, V> {
     pub(crate) loads: HashTable<Load<K, V>>,
     pub(crate) loads_started: u64,
     pub(crate) loads_failed: u64,
-    expirations: u64,
+    pub(crate) expirations: u64,
     /// Of its turnover.
     pub(crate) steps: u64,
 }
@@ -49,6 +49,14 @@ pub(crate) struct Takings<'a, K, V> {
     /// Dropping it wakes its waiters.
     pub(crate) ended_load: Option<Load<K, V>>,
     pub(crate) departures: Departures<'a, K, V>,
+}
+
+/// What an emptied shard held.
+pub(crate) struct Contents<K, V> {
+    pub(crate) entries: List<K, V>,
+    pub(crate) deadlines: Deadlines,
+    /// Dropping them wakes their waiters.
+    _loads: HashTable<Load<K, V>>,
 }
 
 /// What is stored with a value.
@@ -193,6 +201,18 @@ impl<K, V> Shard<K, V> {
             self.remove(slot, Cause::Expired, now, takings);
         }
         false
+    }
+
+    /// Empties it in one step, and gives what it held, to be gone through outside the lock.
+    pub(crate) fn take_all(&mut self, credit: &mut Credit<'_>) -> Contents<K, V> {
+        credit.add(mem::take(&mut self.weight));
+        self.order.reset();
+        (self.weights, self.ends_of_life) = Default::default();
+        Contents {
+            entries: mem::take(&mut self.entries),
+            deadlines: mem::take(&mut self.deadlines),
+            _loads: mem::take(&mut self.loads),
+        }
     }
 
     /// Only when far emptier than growth leaves it, so that the two never take turns.

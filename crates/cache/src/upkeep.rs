@@ -122,14 +122,20 @@ impl<K, V, S> Cache<K, V, S> {
     fn empty(&self, cause: Cause) {
         let (now, mut takings) = (self.now(), self.takings());
         for shard in &self.shards {
-            let mut shard = shard.lock();
-            let stale_loads = mem::take(&mut shard.loads);
-            while let Some(slot) = shard.entries.back() {
-                shard.remove(slot, cause, now, &mut takings);
-            }
-            shard.shrink();
-            unlock(shard, &mut takings);
-            drop(stale_loads);
+            let mut locked = shard.lock();
+            let contents = locked.take_all(&mut takings.credit);
+            unlock(locked, &mut takings);
+            let mut expired = 0;
+            contents.entries.take_each(|slot, key, value| {
+                let has_expired = contents.deadlines.has_expired(slot, now);
+                expired += u64::from(has_expired);
+                takings.departures.push(
+                    key,
+                    value,
+                    if has_expired { Cause::Expired } else { cause },
+                );
+            });
+            shard.lock().expirations += expired;
         }
     }
 }

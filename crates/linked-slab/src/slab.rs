@@ -270,6 +270,14 @@ impl<K, V, M> LinkedSlab<K, V, M> {
         self.index.taken().map(|slot| (slot, &self.entries.get(slot).key, self.value(slot)))
     }
 
+    /// Hands over every entry in array order, with the slot that it had.
+    pub fn take_each(mut self, mut take: impl FnMut(Slot, K, V)) {
+        for slot in self.index.taken() {
+            let entry = self.entries.take(slot);
+            take(slot, entry.key, entry.value);
+        }
+    }
+
     /// Checks that the entries, the list in both directions and the index agree.
     ///
     /// # Panics

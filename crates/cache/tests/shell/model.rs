@@ -16,6 +16,7 @@ enum Call {
     Get,
     Put { weight: u64, lifetime: u64 },
     Invalidate,
+    InvalidateAll,
     Wait(u64),
     Resize(u64),
 }
@@ -81,11 +82,17 @@ impl Model {
                 self.now += seconds;
                 self.cache.wait(seconds);
             }
+            Call::InvalidateAll => self.cache.invalidate_all(),
             Call::Resize(capacity) => self.cache.resize(capacity),
         }
         for event in call("events", || self.cache.events()).0 {
             self.hear(event, what, key, &mut newcomer);
         }
+        require(
+            !matches!(what, Call::InvalidateAll) || self.entries.is_empty(),
+            "no entry",
+            "some",
+        );
         self.entries.extend(newcomer);
         let mut keys: Vec<_> = self.live().map(|entry| entry.key).collect();
         keys.sort_unstable();
@@ -115,6 +122,7 @@ impl Model {
         let wanted = self.entries.iter().chain(&*newcomer).map(|it| it.weight).sum::<u64>();
         let is_right = match cause {
             _ if !self.is_live(&entry) => cause == Cause::Expired,
+            Cause::Invalidated if matches!(what, Call::InvalidateAll) => true,
             Cause::Invalidated => matches!(what, Call::Invalidate) && gone == key,
             Cause::Replaced => matches!(what, Call::Put { .. }) && gone == key,
             Cause::Evicted if wanted <= self.cache.capacity() => false,
@@ -135,7 +143,7 @@ fn every_entry_leaves_once_and_for_a_reason() {
     let calls = prop_oneof![
         8 => put,
         6 => Just(Call::Get),
-        1 => Just(Call::Invalidate),
+        1 => select(vec![Call::Invalidate, Call::Invalidate, Call::InvalidateAll]),
         3 => (0..8_u64).prop_map(Call::Wait),
         1 => (0..30_u64).prop_map(Call::Resize),
     ];
