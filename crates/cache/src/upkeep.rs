@@ -1,7 +1,5 @@
 //! What involves more than one shard. Only one is ever locked at a time.
 
-use std::mem;
-
 use checked_sync::{CHECKING, lock};
 
 use crate::cache::unlock;
