@@ -108,8 +108,16 @@ impl FromStr for Rules {
         }
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let reader = Reader { line_ends: text.match_indices('\n').map(|(at, _)| at).collect() };
-        let table = toml::from_str(&text).map_err(|error| {
-            RulesError::new(with_fix(error.message())).on(error.span().map(|it| reader.line(it)))
+        let table = toml::from_str(&text).map_err(|error: toml::de::Error| {
+            let line = error.span().map(|span| reader.line(span));
+            // Text that was copied from a page has these, and they are hard to see.
+            let is_typeset = |line: &str| line.contains(['\u{a0}', '“', '”', '‘', '’']);
+            let hint =
+                match line.and_then(|line| text.lines().nth(line - 1)).is_some_and(is_typeset) {
+                    true => "; this line has a curly quote or a no-break space, so type it again",
+                    false => "",
+                };
+            RulesError::new(with_fix(error.message()) + hint).on(line)
         })?;
         reader.rules(&table)
     }

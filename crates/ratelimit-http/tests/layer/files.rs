@@ -35,6 +35,7 @@ fn an_error_names_its_line_and_its_fix() {
     for (fields, line, fix) in [
         ("limit = '5/min'; limt = 3", 5, "expected one of `name`, `limit`"),
         ("limit = '5 a minute'", 4, "like 100/min"),
+        ("limit = “5/min”", 4, "curly quote"),
         ("limit = 5", 4, "in quotes"),
         ("route = '/'", 2, "missing field `limit`"),
         ("limit = '5/min'; burst = 0", 5, "from 1"),
