@@ -172,7 +172,7 @@ impl<K, V, S> Builder<K, V, S> {
         let clock = self.clock.or_else(|| expires.then(Clock::system));
         Ok(Cache {
             shards: (0..shards)
-                .map(|_| ShortMutex::new(Shard::new(policy, time_to_idle)).into())
+                .map(|index| ShortMutex::new(Shard::new(index, policy, time_to_idle)).into())
                 .collect(),
             hasher,
             budget: Budget::new(capacity, shards).into(),

@@ -14,6 +14,7 @@ use crate::listener::Departures;
 use crate::load::Load;
 use crate::policy::{List, Order};
 use crate::turnover::{Pace, Progress};
+use crate::upkeep::CALLS_A_PATROL;
 use crate::{Cause, Policy, Statistics};
 
 /// In this order, so that all that a get or a put writes lies in the lock's cache line and the next.
@@ -68,9 +69,10 @@ pub(crate) struct Terms {
 }
 
 impl<K, V> Shard<K, V> {
-    pub(crate) fn new(policy: Policy, time_to_idle: Option<Duration>) -> Self {
+    pub(crate) fn new(index: usize, policy: Policy, time_to_idle: Option<Duration>) -> Self {
         Self {
-            calls: 0,
+            // So that each shard begins its patrols at another.
+            calls: index as u32 * CALLS_A_PATROL,
             progress: Progress::default(),
             steps: 0,
             hits: 0,

@@ -7,9 +7,9 @@ use crate::listener::is_listening;
 use crate::shard::{Shard, Takings};
 use crate::{Cache, Cause};
 
-/// Every so many calls on a shard, one sweeps another shard, by far more than those calls can add.
-const CALLS_A_PATROL: u32 = if CHECKING { 2 } else { 64 };
-const ENTRIES_A_STEP: usize = 256;
+/// Every so many calls on a shard, one sweeps another shard, by more than those calls can add.
+pub(crate) const CALLS_A_PATROL: u32 = if CHECKING { 2 } else { 256 };
+const ENTRIES_A_STEP: usize = 512;
 
 impl<K, V, S> Cache<K, V, S> {
     /// The number of entries. Expired ones are not counted, because it [sweeps](Self::sweep) first.

@@ -49,13 +49,13 @@ fn each_entry_can_have_its_own_lifetime() {
 
 #[test]
 fn expired_entries_leave_without_being_read() {
-    let calls: [fn(&Watched); 3] =
-        [|it| _ = it.get(&0), |it| _ = it.put(0, 0), |it| _ = it.get(&u64::MAX)];
+    let calls: [fn(&Watched, u64); 3] =
+        [|it, _| _ = it.get(&0), |it, _| _ = it.put(0, 0), |it, number| _ = it.get(&!number)];
     for call in calls {
         let cache = Watched::new(of(100_000).time_to_live(secs(1)));
         (1..=20_000).for_each(|key| _ = cache.put(key, key));
         cache.wait(1);
-        (0..10_000).for_each(|_| call(&cache));
+        (0..40_000).for_each(|number| call(&cache, number));
         assert_eq!(cache.statistics().expirations, 20_000);
     }
 }

@@ -108,7 +108,7 @@ fn a_listener_that_calls_the_cache_does_not_nest_with_the_backlog() {
         });
         (0..3_000).for_each(|key| _ = cache.put(key, key));
         clock.advance(secs(1));
-        (0..2_000).for_each(|_| _ = cache.get(&0));
+        (0..4_000).for_each(|_| _ = cache.get(&0));
         assert_eq!(cache.statistics().expirations, 3_000);
     }
 }
