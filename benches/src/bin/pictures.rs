@@ -57,7 +57,7 @@ fn ratios(file: &Path, rows: &[Row]) -> Drawn {
     };
     let mut mesh = chart.configure_mesh();
     mesh.disable_y_mesh()
-        .max_light_lines(0)
+        .light_line_style(TRANSPARENT)
         .label_style(FONT)
         .y_labels(rows.len())
         .y_label_formatter(&label);
@@ -100,9 +100,9 @@ fn boundary_burst(file: &Path) -> Drawn {
     };
     let mut mesh = chart.configure_mesh();
     mesh.disable_y_mesh()
-        .max_light_lines(0)
+        .light_line_style(TRANSPARENT)
         .label_style(FONT)
-        .x_labels(3)
+        .x_labels(5)
         .y_label_formatter(&label);
     mesh.x_label_formatter(&|second| format!("{second} s")).draw()?;
     for (index, kind) in kinds.into_iter().enumerate() {
