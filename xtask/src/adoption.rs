@@ -79,11 +79,9 @@ fn examples_run(source: &Path, project: &Path, place: impl Fn(&str) -> String) -
     succeeds(&mut cargo(project, "test --quiet --doc --target-dir ../target"))
 }
 
+/// In a target folder of its own, or cargo would take the last install's build for this one's.
 fn installs(folder: &Path, source: &[&str]) -> Result<bool> {
-    let mut install = cargo(
-        folder,
-        "install --quiet --locked --debug --force --root installed --target-dir target",
-    );
+    let mut install = cargo(folder, "install --quiet --locked --debug --force --root installed");
     if !succeeds(install.args(source))? {
         return Ok(false);
     }
