@@ -4,28 +4,39 @@ use crate::sandbox::{Reply, Sandbox};
 
 const GET: &str = "let node = *self.index.get(key)?;";
 
-/// Grades the solution with one edit in one of its files.
+/// Grades the solution with one edit in one of its files. The deadline is out of reach, so that a
+/// slow machine cannot turn another verdict into "timed out".
 fn grade(sandbox: &Sandbox, attempt: &str, file: &str, old: &str, new: &str) -> Reply {
     sandbox.solve(attempt);
     sandbox.edit(&format!("{attempt}/src/{file}"), old, new);
+    Reply::of(sandbox.command("lab lru").env("GROUNDWORK_DEADLINE", "300"))
+}
+
+/// Grades the solution with `code`, which never returns, at the start of `get`.
+fn grade_stuck(sandbox: &Sandbox, attempt: &str, code: &str) -> Reply {
+    sandbox.solve(attempt);
+    sandbox.edit(&format!("{attempt}/src/cache.rs"), GET, &format!("{code} {GET}"));
     Reply::of(sandbox.command("lab lru").env("GROUNDWORK_DEADLINE", "4"))
+        .is(1, &["timed out", "basics::get_returns_what_was_put"])
 }
 
 #[test]
 #[ignore = "slow; `cargo xtask ci` runs it"]
 fn runaway_code_is_stopped_and_named() {
     let (sandbox, attempt) = Sandbox::with_attempt();
-    let cases: [(&str, &[&str]); 5] = [
-        ("loop { println!(\"spam\"); }", &["timed out", "get(\"a\") <- did not return", "spam"]),
-        ("loop { std::thread::park(); }", &["timed out", "a deadlock or a sleep"]),
-        ("fn f(n: u8) -> u8 { f(n) / std::hint::black_box(n) } f(1);", &["overflowed the stack"]),
-        ("let mut v = vec![]; while v.len() < 3_000 { v.push(vec![1_u8; 1 << 20]); }", &["1 GiB"]),
-        ("std::process::exit(0);", &["did not run to its end"]),
+    grade_stuck(&sandbox, &attempt, "loop { println!(\"spam\"); }")
+        .is(1, &["get(\"a\") <- did not return", "spam"]);
+    grade_stuck(&sandbox, &attempt, "loop { std::thread::park(); }")
+        .is(1, &["a deadlock or a sleep"]);
+
+    let cases = [
+        ("fn f(n: u8) -> u8 { f(n) / std::hint::black_box(n) } f(1);", "overflowed the stack"),
+        ("let mut v = vec![]; while v.len() < 3_000 { v.push(vec![1_u8; 1 << 20]); }", "1 GiB"),
+        ("std::process::exit(0);", "did not run to its end"),
     ];
-    for (code, phrases) in cases {
+    for (code, phrase) in cases {
         grade(&sandbox, &attempt, "cache.rs", GET, &format!("{code} {GET}"))
-            .is(1, &["basics::get_returns_what_was_put"])
-            .is(1, phrases);
+            .is(1, &["basics::get_returns_what_was_put", phrase]);
     }
 }
 
@@ -38,7 +49,7 @@ fn a_stuck_spec_leaves_no_process_behind() {
     let (sandbox, attempt) = Sandbox::with_attempt();
     let code = r#"let mut child = std::process::Command::new("sleep").arg("60").spawn().unwrap();
         std::fs::write("child", child.id().to_string()).unwrap(); child.wait().unwrap();"#;
-    grade(&sandbox, &attempt, "cache.rs", GET, &format!("{code} {GET}")).is(1, &["timed out"]);
+    grade_stuck(&sandbox, &attempt, code);
     let child: Pid = sandbox.read(&format!("{attempt}/child")).parse().unwrap();
     let status = System::new_all().unwrap().process(child).map(|process| process.status());
     assert!(matches!(status, None | Some(ProcessStatus::Zombie)), "{status:?}");
