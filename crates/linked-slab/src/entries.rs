@@ -32,8 +32,8 @@ const TAKEN: &str = "the slot holds an entry";
 impl<K, V, M> Entries<K, V, M> {
     const BOXED: bool = size_of::<(K, V)>() > 32;
 
-    /// Entries for each group of 15 slots, when full. The larger a slot, the fewer may go to waste.
-    pub(crate) const LOAD: usize = if size_of::<(K, V)>() <= 16 || Self::BOXED { 8 } else { 9 };
+    /// Entries for every two groups of 16 slots, when full. The larger a slot, the fewer may go to waste.
+    pub(crate) const LOAD: usize = if size_of::<(K, V)>() <= 16 || Self::BOXED { 17 } else { 20 };
 
     pub(crate) fn new(slots: usize) -> Self {
         let (inline, boxed) = if Self::BOXED { (0, slots) } else { (slots, 0) };

@@ -1,7 +1,7 @@
 //! The hash index: which slot a key is in, or should go to.
 //!
 //! A cache under pressure misses, evicts and inserts on most calls, so the index makes all three
-//! cheap. Slots come in groups of 15, with a one-byte tag for each, and one SIMD comparison reads a
+//! cheap. Slots come in groups of 16, with a one-byte tag for each, and one SIMD comparison reads a
 //! whole group. A miss is thus decided without touching any entry. A full group spills into the
 //! next and counts what it spilled, so removal leaves no tombstones, and at a steady size the index
 //! is never rebuilt.
@@ -12,16 +12,18 @@ use std::num::NonZeroU32;
 use wide::u8x16;
 
 /// Slots in a group.
-const LANES: usize = 15;
+const LANES: usize = 16;
 /// The tag of a slot with no entry.
 const FREE: u8 = 0;
+/// The tag of the sentinel's slot, which no hash has.
+const RESERVED: u8 = u8::MAX;
 
 /// An entry's position in the array. It holds until the slab grows or shrinks.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Slot(u32);
 
 impl Slot {
-    /// The list's sentinel comes first, and belongs to no group.
+    /// The list's sentinel has the first lane of the first group.
     pub(crate) const SENTINEL: Self = Self(0);
 
     /// The slot with this [`position`](Self::position).
@@ -32,13 +34,18 @@ impl Slot {
 
     #[inline]
     fn new(group: usize, lane: usize) -> Self {
-        Self((1 + group * LANES + lane) as u32)
+        Self::at(group * LANES + lane)
+    }
+
+    /// This slot, unless it is the sentinel's.
+    #[inline]
+    pub(crate) fn entry(self) -> Option<Self> {
+        (self != Self::SENTINEL).then_some(self)
     }
 
     #[inline]
     fn group_and_lane(self) -> (usize, usize) {
-        let past_sentinel = self.0 - 1;
-        ((past_sentinel / LANES as u32) as usize, (past_sentinel % LANES as u32) as usize)
+        (self.position() / LANES, self.position() % LANES)
     }
 
     /// For an array that is kept beside the slab. It is below [`slots`](crate::LinkedSlab::slots).
@@ -65,11 +72,11 @@ impl StoredHash {
 }
 
 impl ShortHash {
-    /// Multiplying by 2^64 over the golden ratio draws on every bit. Without it a fast hasher, on
-    /// consecutive integers and an unlucky seed, crowds a few groups and costs twice the time.
+    /// Takes the low half, on which std's `HashMap` relies too, times 2^32 over the golden ratio.
+    /// Without that a fast hasher, on consecutive integers and an unlucky seed, crowds a few groups.
     #[inline]
     pub(crate) fn new(hash: u64) -> Self {
-        Self((hash.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32)
+        Self((hash as u32).wrapping_mul(0x9e37_79b9))
     }
 
     #[inline]
@@ -84,52 +91,61 @@ impl ShortHash {
     }
 }
 
-/// One load both steers clear of [`FREE`] and fills the lanes, which takes seven instructions.
+/// One load both steers clear of the two special tags and fills the lanes, which takes seven instructions.
 const TAGS: &[Group; 256] = &{
-    let mut tags = [Group([FREE + 1; LANES + 1]); 256];
+    let mut tags = [Group([FREE + 1; LANES]); 256];
     let mut byte = 1;
-    while byte < tags.len() {
-        tags[byte] = Group([byte as u8; LANES + 1]);
+    while byte < RESERVED as usize {
+        tags[byte] = Group([byte as u8; LANES]);
         byte += 1;
     }
     tags
 };
 
-/// Fifteen tags, and then how many entries passed this group by because it was full.
+/// A tag for each of a group's slots.
 #[derive(Debug, Clone, Copy)]
 #[repr(align(16))]
-struct Group([u8; LANES + 1]);
+struct Group([u8; LANES]);
 
 impl Group {
-    const EMPTY: Self = Self([FREE; LANES + 1]);
+    const EMPTY: Self = Self([FREE; LANES]);
 
     /// A bit for each lane in which the two groups have the same tag.
     #[inline]
     fn matching(&self, other: &Self) -> u32 {
-        u8x16::from(self.0).simd_eq(u8x16::from(other.0)).to_bitmask() & ((1 << LANES) - 1)
+        u8x16::from(self.0).simd_eq(u8x16::from(other.0)).to_bitmask()
     }
+}
+
+/// The positions of a mask's bits.
+struct Lanes(u32);
+
+impl Iterator for Lanes {
+    type Item = usize;
 
     #[inline]
-    fn spilled(&self) -> u8 {
-        self.0[LANES]
-    }
-
-    /// A count that reaches its maximum has lost track, so it stays there.
-    fn count_spill(&mut self, change: i8) {
-        if self.spilled() < u8::MAX {
-            self.0[LANES] = self.spilled().wrapping_add_signed(change);
-        }
+    fn next(&mut self) -> Option<usize> {
+        let lane = NonZeroU32::new(self.0)?.trailing_zeros();
+        self.0 &= self.0 - 1;
+        Some(lane as usize)
     }
 }
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Index {
     groups: Box<[Group]>,
+    /// For each group, how many entries passed it by because it was full.
+    spilled: Box<[u8]>,
 }
 
 impl Index {
     pub(crate) fn new(groups: usize) -> Self {
-        Self { groups: vec![Group::EMPTY; groups].into() }
+        let mut index =
+            Self { groups: vec![Group::EMPTY; groups].into(), spilled: vec![0; groups].into() };
+        if let Some(first) = index.groups.first_mut() {
+            first.0[Slot::SENTINEL.position()] = RESERVED;
+        }
+        index
     }
 
     #[inline]
@@ -138,16 +154,16 @@ impl Index {
     }
 
     /// How long the array must be, with the sentinel.
+    #[inline]
     pub(crate) fn slots(&self) -> usize {
-        1 + self.groups() * LANES
+        self.groups() * LANES
     }
 
     #[inline(always)]
     pub(crate) fn find(&self, hash: ShortHash, is_match: impl Fn(Slot) -> bool) -> Option<Slot> {
         let mut at = self.home(hash);
         loop {
-            let group = self.groups.get(at)?;
-            let mut lanes = group.matching(hash.tags());
+            let mut lanes = self.groups.get(at)?.matching(hash.tags());
             while lanes != 0 {
                 let slot = Slot::new(at, lanes.trailing_zeros() as usize);
                 if is_match(slot) {
@@ -156,7 +172,7 @@ impl Index {
                 cold_path();
                 lanes &= lanes - 1;
             }
-            if group.spilled() == 0 {
+            if self.spilled[at] == 0 {
                 return None;
             }
             cold_path();
@@ -180,7 +196,7 @@ impl Index {
                 return Slot::new(at, lane);
             }
             cold_path();
-            group.count_spill(1);
+            self.count_spill(at, 1);
             at = self.after(at);
         }
     }
@@ -199,16 +215,25 @@ impl Index {
         let mut at = self.home(hash);
         while at != group {
             cold_path();
-            self.groups[at].count_spill(-1);
+            self.count_spill(at, -1);
             at = self.after(at);
         }
     }
 
-    /// The slots that are taken, in array order.
+    /// The slots that are taken, in array order and without the sentinel's.
     pub(crate) fn taken(&self) -> impl Iterator<Item = Slot> {
         self.groups.iter().enumerate().flat_map(|(at, group)| {
-            (0..LANES).filter(|&lane| group.0[lane] != FREE).map(move |lane| Slot::new(at, lane))
+            let taken = !group.matching(&Group::EMPTY) as u16 & !u16::from(at == 0);
+            Lanes(taken.into()).map(move |lane| Slot::new(at, lane))
         })
+    }
+
+    /// A count that reaches its maximum has lost track, so it stays there.
+    #[inline]
+    fn count_spill(&mut self, group: usize, change: i8) {
+        if self.spilled[group] < u8::MAX {
+            self.spilled[group] = self.spilled[group].wrapping_add_signed(change);
+        }
     }
 
     /// Scales the hash onto the groups, whose number need not be a power of two.

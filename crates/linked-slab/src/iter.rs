@@ -3,15 +3,14 @@
 use std::iter::FusedIterator;
 use std::slice;
 
+use crate::LinkedSlab;
 use crate::entries::{Entries, Entry};
 use crate::ring::Links;
-use crate::{LinkedSlab, Slot};
 
 impl<K, V, M> LinkedSlab<K, V, M> {
     /// The entries from front to back.
     pub fn iter(&self) -> Iter<'_, K, V, M> {
-        let ends =
-            if self.is_empty() { Links::ALONE } else { self.ring[Slot::SENTINEL.position()] };
+        let ends = Links { prev: self.ring.back(), next: self.ring.front() };
         Iter { slab: self, ends, left: self.len() }
     }
 
@@ -43,7 +42,7 @@ impl<'a, K, V, M> Iterator for Iter<'a, K, V, M> {
     fn next(&mut self) -> Option<Self::Item> {
         self.left = self.left.checked_sub(1)?;
         let entry = self.slab.entries.get(self.ends.next);
-        self.ends.next = self.slab.ring[self.ends.next.position()].next;
+        self.ends.next = self.slab.ring.links(self.ends.next).next;
         Some((&entry.key, &entry.value))
     }
 
@@ -56,7 +55,7 @@ impl<K, V, M> DoubleEndedIterator for Iter<'_, K, V, M> {
     fn next_back(&mut self) -> Option<Self::Item> {
         self.left = self.left.checked_sub(1)?;
         let entry = self.slab.entries.get(self.ends.prev);
-        self.ends.prev = self.slab.ring[self.ends.prev.position()].prev;
+        self.ends.prev = self.slab.ring.links(self.ends.prev).prev;
         Some((&entry.key, &entry.value))
     }
 }

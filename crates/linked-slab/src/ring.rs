@@ -7,6 +7,8 @@
 
 use std::mem;
 
+use prefetch_index::prefetch_index;
+
 use crate::Slot;
 
 #[derive(Debug, Clone, Copy)]
@@ -18,49 +20,131 @@ pub(crate) struct Links {
 }
 
 impl Links {
-    pub(crate) const ALONE: Self = Self { prev: Slot::SENTINEL, next: Slot::SENTINEL };
+    const ALONE: Self = Self { prev: Slot::SENTINEL, next: Slot::SENTINEL };
 }
 
-/// Joins the two neighbours of `slot` to each other.
-#[inline]
-pub(crate) fn unlink(ring: &mut [Links], slot: Slot) {
-    let Links { prev, next } = ring[slot.position()];
-    ring[prev.position()].next = next;
-    ring[next.position()].prev = prev;
+/// The fields that change come first, so that an owner can keep them among its own that do.
+#[derive(Debug, Clone)]
+#[repr(C)]
+pub(crate) struct Ring {
+    /// The sentinel's `next`, which every hit reads and writes. The one in `links` is never read.
+    front: Slot,
+    len: u32,
+    links: Box<[Links]>,
 }
 
-/// Threads `slot` in between `prev` and whatever followed it.
-#[inline]
-pub(crate) fn link_after(ring: &mut [Links], slot: Slot, prev: Slot) {
-    let next = mem::replace(&mut ring[prev.position()].next, slot);
-    ring[next.position()].prev = slot;
-    ring[slot.position()] = Links { prev, next };
-}
-
-// The two hot paths below could be built from the two above. They are not, so that the sentinel is
-// only ever written at its known address. A write that might reach it through a link still on its
-// way from memory makes the processor hold back every later call, since they all read the sentinel.
-
-#[inline]
-pub(crate) fn move_to_front(ring: &mut [Links], slot: Slot) {
-    let first = ring[Slot::SENTINEL.position()].next;
-    if first == slot {
-        return;
+impl Ring {
+    pub(crate) fn new(slots: usize) -> Self {
+        Self { front: Slot::SENTINEL, len: 0, links: vec![Links::ALONE; slots].into() }
     }
-    let Links { prev, next } = ring[slot.position()];
-    ring[Slot::SENTINEL.position()].next = slot;
-    ring[slot.position()] = Links { prev: Slot::SENTINEL, next: first };
-    ring[first.position()].prev = slot;
-    ring[prev.position()].next = next;
-    ring[next.position()].prev = prev;
+
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.len as usize
+    }
+
+    #[inline]
+    pub(crate) fn front(&self) -> Slot {
+        self.front
+    }
+
+    #[inline]
+    pub(crate) fn back(&self) -> Slot {
+        self.links.first().map_or(Slot::SENTINEL, |sentinel| sentinel.prev)
+    }
+
+    /// The neighbours of an entry.
+    #[inline]
+    pub(crate) fn links(&self, slot: Slot) -> Links {
+        self.links[slot.position()]
+    }
+
+    #[inline]
+    pub(crate) fn prefetch(&self, slot: Slot) {
+        prefetch_index(&self.links, slot.position());
+    }
+
+    #[inline]
+    pub(crate) fn push_front(&mut self, slot: Slot) {
+        link_first(&mut self.links, slot, mem::replace(&mut self.front, slot));
+        self.len += 1;
+    }
+
+    #[inline]
+    pub(crate) fn remove(&mut self, slot: Slot) {
+        self.unlink(slot);
+        self.len -= 1;
+    }
+
+    #[inline]
+    pub(crate) fn move_to_front(&mut self, slot: Slot) {
+        let (links, first) = (&mut *self.links, mem::replace(&mut self.front, slot));
+        if slot != first {
+            join_neighbours(links, slot);
+            link_first(links, slot, first);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn move_before(&mut self, slot: Slot, next: Slot) {
+        self.unlink(slot);
+        let prev = mem::replace(&mut self.links[next.position()].prev, slot);
+        self.links[prev.position()].next = slot;
+        self.links[slot.position()] = Links { prev, next };
+        self.front = if prev == Slot::SENTINEL { slot } else { self.front };
+    }
+
+    /// Adds `slot` at the front and unlinks the last. Returns that, and the one that is last now.
+    #[inline]
+    pub(crate) fn replace_back(&mut self, slot: Slot) -> (Slot, Slot) {
+        let links = &mut *self.links;
+        link_first(links, slot, mem::replace(&mut self.front, slot));
+        // Not `unlink`, which would reach the sentinel through a link still on its way from memory.
+        let last = links[Slot::SENTINEL.position()].prev;
+        let before = links[last.position()].prev;
+        links[Slot::SENTINEL.position()].prev = before;
+        links[before.position()].next = Slot::SENTINEL;
+        (last, before)
+    }
+
+    /// The same list in an array of `slots`, after each slot that was `taken` has `moved`.
+    pub(crate) fn relocated(
+        &self,
+        slots: usize,
+        taken: impl Iterator<Item = Slot>,
+        moved: impl Fn(Slot) -> Slot,
+    ) -> Self {
+        let mut new = Self::new(slots);
+        for slot in taken {
+            let Links { prev, next } = self.links(slot);
+            new.links[moved(slot).position()] = Links { prev: moved(prev), next: moved(next) };
+        }
+        if self.len > 0 {
+            (new.front, new.len) = (moved(self.front), self.len);
+            new.links[Slot::SENTINEL.position()].prev = moved(self.back());
+        }
+        new
+    }
+
+    #[inline]
+    fn unlink(&mut self, slot: Slot) {
+        let next = self.links(slot).next;
+        join_neighbours(&mut self.links, slot);
+        self.front = if slot == self.front { next } else { self.front };
+    }
 }
 
-/// Unlinks the last slot. Returns it, and the one that is last now.
+// These take the slice, so that the compiler does not read its address again after every write.
+
 #[inline]
-pub(crate) fn unlink_back(ring: &mut [Links]) -> (Slot, Slot) {
-    let last = ring[Slot::SENTINEL.position()].prev;
-    let before = ring[last.position()].prev;
-    ring[Slot::SENTINEL.position()].prev = before;
-    ring[before.position()].next = Slot::SENTINEL;
-    (last, before)
+fn join_neighbours(links: &mut [Links], slot: Slot) {
+    let Links { prev, next } = links[slot.position()];
+    links[prev.position()].next = next;
+    links[next.position()].prev = prev;
+}
+
+#[inline]
+fn link_first(links: &mut [Links], slot: Slot, next: Slot) {
+    links[slot.position()] = Links { prev: Slot::SENTINEL, next };
+    links[next.position()].prev = slot;
 }

@@ -3,11 +3,9 @@
 use std::borrow::Borrow;
 use std::mem;
 
-use prefetch_index::prefetch_index;
-
 use crate::entries::{Entries, Entry};
 use crate::index::{Index, ShortHash, Slot};
-use crate::ring::{self, Links};
+use crate::ring::Ring;
 
 /// The most entries that a slab holds, so that every slot's number fits in 32 bits.
 pub const MAX_LEN: usize = 1 << 31;
@@ -16,7 +14,7 @@ pub const MAX_LEN: usize = 1 << 31;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Mark(pub u32);
 
-/// The 32 bits that a slab keeps of a hash. They depend on all of it.
+/// The 32 bits that a slab keeps of a hash.
 #[inline]
 pub fn fingerprint(hash: u64) -> u32 {
     ShortHash::new(hash).stored().get().0
@@ -47,11 +45,10 @@ impl Moves {
 #[derive(Debug, Clone)]
 #[repr(C)]
 pub struct LinkedSlab<K, V, M = ()> {
-    /// First, so that an owner can keep the one field that changes among its own that do.
-    len: usize,
+    /// First, since it has the only fields that change.
+    pub(crate) ring: Ring,
     index: Index,
     pub(crate) entries: Entries<K, V, M>,
-    pub(crate) ring: Box<[Links]>,
 }
 
 impl<K, V, M> Default for LinkedSlab<K, V, M> {
@@ -63,25 +60,25 @@ impl<K, V, M> Default for LinkedSlab<K, V, M> {
 impl<K, V, M> LinkedSlab<K, V, M> {
     /// An empty slab, which has allocated nothing.
     pub fn new() -> Self {
-        Self { index: Index::default(), entries: Entries::new(0), ring: Box::default(), len: 0 }
+        Self { ring: Ring::new(0), index: Index::default(), entries: Entries::new(0) }
     }
 
     /// The number of entries.
     #[inline]
     pub fn len(&self) -> usize {
-        self.len
+        self.ring.len()
     }
 
     /// Whether there are no entries.
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.len == 0
+        self.len() == 0
     }
 
     /// Whether one more entry would make it grow.
     #[inline]
     pub fn is_full(&self) -> bool {
-        self.len == self.room()
+        self.len() == self.room()
     }
 
     /// The slot of `key`, which was stored with this `hash`.
@@ -127,13 +124,13 @@ impl<K, V, M> LinkedSlab<K, V, M> {
     /// The entry just behind the one in `slot`.
     #[inline]
     pub fn next(&self, slot: Slot) -> Option<Slot> {
-        Some(self.ring[slot.position()].next).filter(|next| *next != Slot::SENTINEL)
+        self.ring.links(slot).next.entry()
     }
 
     /// The entry just in front of the one in `slot`.
     #[inline]
     pub fn previous(&self, slot: Slot) -> Option<Slot> {
-        Some(self.ring[slot.position()].prev).filter(|prev| *prev != Slot::SENTINEL)
+        self.ring.links(slot).prev.entry()
     }
 
     /// The [`fingerprint`] of the hash of the entry in `slot`.
@@ -145,8 +142,8 @@ impl<K, V, M> LinkedSlab<K, V, M> {
     /// Starts to fetch the entry in front of the one in `slot`, for a walk from the back.
     #[inline]
     pub fn prefetch_previous(&self, slot: Slot) {
-        let previous = self.ring[slot.position()].prev;
-        prefetch_index(&self.ring, previous.position());
+        let previous = self.ring.links(slot).prev;
+        self.ring.prefetch(previous);
         self.entries.prefetch(previous);
     }
 
@@ -159,19 +156,19 @@ impl<K, V, M> LinkedSlab<K, V, M> {
     /// How many slots there are, taken or not.
     #[inline]
     pub fn slots(&self) -> usize {
-        self.ring.len()
+        self.index.slots()
     }
 
     /// The first entry of the list.
     #[inline]
     pub fn front(&self) -> Option<Slot> {
-        (!self.is_empty()).then(|| self.ring[Slot::SENTINEL.position()].next)
+        self.ring.front().entry()
     }
 
     /// The last entry of the list.
     #[inline]
     pub fn back(&self) -> Option<Slot> {
-        (!self.is_empty()).then(|| self.ring[Slot::SENTINEL.position()].prev)
+        (!self.is_empty()).then(|| self.ring.back())
     }
 
     /// Adds an entry at the front, growing if need be. The caller knows that the key is absent.
@@ -187,8 +184,7 @@ impl<K, V, M> LinkedSlab<K, V, M> {
         let hash = ShortHash::new(hash);
         let slot = self.index.claim(hash);
         self.entries.fill(slot, Entry { hash: hash.stored(), mark: M::default(), key, value });
-        ring::link_after(&mut self.ring, slot, Slot::SENTINEL);
-        self.len += 1;
+        self.ring.push_front(slot);
         slot
     }
 
@@ -205,11 +201,9 @@ impl<K, V, M> LinkedSlab<K, V, M> {
         assert!(!self.is_empty(), "there is no entry to replace");
         // Claimed first, so that the new slot need not wait for the old entry to be read.
         let hash = ShortHash::new(hash);
-        let (slot, ring) = (self.index.claim(hash), &mut *self.ring);
-        ring::link_after(ring, slot, Slot::SENTINEL);
-        let (old, next_victim) = ring::unlink_back(ring);
+        let slot = self.index.claim(hash);
+        let (old, next_victim) = self.ring.replace_back(slot);
         // In a large cache, the next eviction would otherwise wait for its victim to be fetched.
-        prefetch_index(ring, next_victim.position());
         self.entries.prefetch(next_victim);
         let removed = self.entries.exchange(
             old,
@@ -224,26 +218,22 @@ impl<K, V, M> LinkedSlab<K, V, M> {
     #[inline(always)]
     pub fn move_to_front(&mut self, slot: Slot) -> &mut V {
         let entry = self.entries.get_mut(slot);
-        ring::move_to_front(&mut self.ring, slot);
+        self.ring.move_to_front(slot);
         &mut entry.value
     }
 
     /// Moves an entry to just in front of another, or with `None` to the back.
     #[inline(always)]
     pub fn move_before(&mut self, slot: Slot, other: Option<Slot>) {
-        let (ring, other) = (&mut *self.ring, other.unwrap_or(Slot::SENTINEL));
-        ring::unlink(ring, slot);
-        let prev = ring[other.position()].prev;
-        ring::link_after(ring, slot, prev);
+        self.ring.move_before(slot, other.unwrap_or(Slot::SENTINEL));
     }
 
     /// Takes an entry out.
     #[inline]
     pub fn remove(&mut self, slot: Slot) -> (K, V) {
         let removed = self.entries.take(slot);
-        ring::unlink(&mut self.ring, slot);
+        self.ring.remove(slot);
         self.index.release(removed.hash.get(), slot);
-        self.len -= 1;
         (removed.key, removed.value)
     }
 
@@ -251,7 +241,7 @@ impl<K, V, M> LinkedSlab<K, V, M> {
     /// doubling does not overshoot it. If it has to grow, every entry moves.
     #[inline]
     pub fn reserve_toward(&mut self, limit: usize) -> Option<Moves> {
-        let len = self.len;
+        let len = self.len();
         self.is_full().then(|| {
             assert!(len < MAX_LEN, "a slab holds at most {MAX_LEN} entries");
             // Never under an eighth, or a limit that creeps upward would rebuild at every step.
@@ -262,7 +252,7 @@ impl<K, V, M> LinkedSlab<K, V, M> {
 
     /// Gives memory back if over half of it is unused, which moves every entry.
     pub fn shrink(&mut self) -> Option<Moves> {
-        (self.len < self.room() / 2).then(|| self.rebuild(self.len))
+        (self.len() < self.room() / 2).then(|| self.rebuild(self.len()))
     }
 
     /// The entries in array order, which is quicker than following the links.
@@ -283,41 +273,36 @@ impl<K, V, M> LinkedSlab<K, V, M> {
     /// # Panics
     /// If they do not. This walks everything, and is meant for tests.
     pub fn validate(&self) {
-        assert_eq!(self.index.taken().count(), self.len, "entries in the index");
-        let mut slot = Slot::SENTINEL;
-        for _ in 0..self.len {
-            let next = self.ring[slot.position()].next;
-            assert_eq!(self.ring[next.position()].prev, slot, "the link back from {next:?}");
-            let hash = self.entries.get(next).hash.get();
-            assert_eq!(self.index.find(hash, |found| found == next), Some(next));
-            slot = next;
+        assert_eq!(self.index.taken().count(), self.len(), "entries in the index");
+        let (mut prev, mut slot) = (Slot::SENTINEL, self.ring.front());
+        for _ in 0..self.len() {
+            assert_eq!(self.ring.links(slot).prev, prev, "the link back from {slot:?}");
+            let hash = self.entries.get(slot).hash.get();
+            assert_eq!(self.index.find(hash, |found| found == slot), Some(slot));
+            (prev, slot) = (slot, self.ring.links(slot).next);
         }
-        assert_eq!(self.back().unwrap_or(Slot::SENTINEL), slot, "the ring closes");
+        assert_eq!((prev, slot), (self.ring.back(), Slot::SENTINEL), "the ring closes");
     }
 
     #[inline]
     fn room(&self) -> usize {
-        MAX_LEN.min(self.index.groups() * Entries::<K, V, M>::LOAD)
+        MAX_LEN.min(self.index.groups() * Entries::<K, V, M>::LOAD / 2)
     }
 
     /// Goes in array order, which reads and writes memory in sequence, and then mends the links.
     #[cold]
     fn rebuild(&mut self, room: usize) -> Moves {
-        let index = Index::new(room.div_ceil(Entries::<K, V, M>::LOAD));
-        let (entries, ring) = (Entries::new(index.slots()), vec![Links::ALONE; index.slots()]);
-        let mut old = mem::replace(self, Self { index, entries, ring: ring.into(), len: self.len });
-        let mut moved_to = vec![Slot::SENTINEL; old.index.slots()];
-        for from in old.index.taken() {
-            let to = self.index.claim(old.entries.get(from).hash.get());
-            self.entries.adopt(to, &mut old.entries, from);
-            moved_to[from.position()] = to;
+        let index = Index::new((room * 2).div_ceil(Entries::<K, V, M>::LOAD));
+        let mut old_entries = mem::replace(&mut self.entries, Entries::new(index.slots()));
+        let old_index = mem::replace(&mut self.index, index);
+        let mut moves = Moves(vec![Slot::SENTINEL; old_index.slots()]);
+        for from in old_index.taken() {
+            let to = self.index.claim(old_entries.get(from).hash.get());
+            self.entries.adopt(to, &mut old_entries, from);
+            moves.0[from.position()] = to;
         }
-        let moves = Moves(moved_to);
-        for from in old.index.taken().chain(old.front().map(|_| Slot::SENTINEL)) {
-            let Links { prev, next } = old.ring[from.position()];
-            self.ring[moves.of(from).position()] =
-                Links { prev: moves.of(prev), next: moves.of(next) };
-        }
+        drop(old_entries);
+        self.ring = self.ring.relocated(self.slots(), old_index.taken(), |slot| moves.of(slot));
         moves
     }
 }
