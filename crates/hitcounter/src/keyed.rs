@@ -7,10 +7,10 @@ use std::time::Duration;
 use clock::Time;
 use sharded_map::{Policy, ShardedMap};
 
-use crate::window::Window;
+use crate::tally::Tally;
 use crate::{Buckets, Clock};
 
-/// The cap on keys unless [`KeyedCounter::with_clock`] sets another.
+/// The cap on keys unless [`KeyedCounter::with_max_keys`] sets another.
 pub const DEFAULT_MAX_KEYS: usize = 1 << 20;
 
 /// The hit was not counted, because the key is new and the counter is at its cap on keys.
@@ -18,9 +18,9 @@ pub const DEFAULT_MAX_KEYS: usize = 1 << 20;
 #[error("the counter is at its cap on keys, so a new key's hit was not counted")]
 pub struct TooManyKeys;
 
-impl Policy<Window> for Buckets {
-    fn is_idle(&self, window: &Window, now: Time) -> bool {
-        window.is_idle(self.len, self.number(now))
+impl Policy<Tally> for Buckets {
+    fn is_idle(&self, tally: &Tally, now: Time) -> bool {
+        tally.is_idle(self.len, self.number(now))
     }
 }
 
@@ -41,7 +41,7 @@ impl Policy<Window> for Buckets {
 /// ```
 #[derive(Debug)]
 pub struct KeyedCounter<K> {
-    windows: ShardedMap<K, Window, Buckets>,
+    tallies: ShardedMap<K, Tally, Buckets>,
     buckets: Buckets,
     clock: Clock,
 }
@@ -49,12 +49,17 @@ pub struct KeyedCounter<K> {
 impl<K: Hash + Eq> KeyedCounter<K> {
     /// A counter on the system's clock, for up to [`DEFAULT_MAX_KEYS`].
     pub fn new(buckets: Buckets) -> Self {
-        Self::with_clock(buckets, Clock::system(), DEFAULT_MAX_KEYS)
+        Self::with_max_keys(buckets, DEFAULT_MAX_KEYS)
+    }
+
+    /// A counter on the system's clock, for up to `max_keys`.
+    pub fn with_max_keys(buckets: Buckets, max_keys: usize) -> Self {
+        Self::with_clock(buckets, Clock::system(), max_keys)
     }
 
     /// A counter on a clock of your choice, for up to `max_keys`.
     pub fn with_clock(buckets: Buckets, clock: impl Into<Clock>, max_keys: usize) -> Self {
-        Self { windows: ShardedMap::new(max_keys, |_| buckets), buckets, clock: clock.into() }
+        Self { tallies: ShardedMap::new(max_keys, |_| buckets), buckets, clock: clock.into() }
     }
 
     /// Records one hit now, and returns the key's count.
@@ -85,16 +90,12 @@ impl<K: Hash + Eq> KeyedCounter<K> {
     where
         K: Borrow<Q>,
     {
-        self.windows.with(key, &self.clock, |shard| {
+        self.tallies.with(key, &self.clock, |shard| {
             let (len, now) = (self.buckets.len, self.buckets.number(shard.now()));
-            if let (Some(window), _) = shard.get_mut(key) {
-                window.add(len, now, hits);
-                return Ok(window.count(len, now));
+            if let (Some(tally), _) = shard.get_mut(key) {
+                return Ok(tally.add(len, now, hits));
             }
-            let vacancy = shard.vacancy().ok_or(TooManyKeys)?;
-            let mut window = Window::with_room_for(1);
-            window.add(len, now, hits);
-            vacancy.fill(key.to_owned(), window);
+            shard.vacancy().ok_or(TooManyKeys)?.fill(key.to_owned(), Tally::new(now, hits));
             Ok(hits)
         })
     }
@@ -112,7 +113,7 @@ impl<K: Hash + Eq> KeyedCounter<K> {
     where
         K: Borrow<Q>,
     {
-        self.read(key, |window, now| window.count(self.buckets.covering(span), now))
+        self.read(key, |tally, now| tally.count(self.buckets.covering(span), now))
     }
 
     /// The key's mean hits a second over the whole window.
@@ -128,26 +129,28 @@ impl<K: Hash + Eq> KeyedCounter<K> {
     where
         K: Borrow<Q>,
     {
-        self.read(key, |window, now| window.clone().into_series(self.buckets.len, now))
+        self.read(key, |tally, now| {
+            tally.to_window(self.buckets.len).into_series(self.buckets.len, now)
+        })
     }
 
     /// The number of keys, with those that are idle but not yet swept.
     pub fn len(&self) -> usize {
-        self.windows.len()
+        self.tallies.len()
     }
 
     /// Whether there are no keys.
     pub fn is_empty(&self) -> bool {
-        self.windows.is_empty()
+        self.tallies.is_empty()
     }
 
-    fn read<Q: Hash + Eq + ?Sized, R>(&self, key: &Q, look: impl FnOnce(&Window, u64) -> R) -> R
+    fn read<Q: Hash + Eq + ?Sized, R>(&self, key: &Q, look: impl FnOnce(&Tally, u64) -> R) -> R
     where
         K: Borrow<Q>,
     {
-        self.windows.with(key, &self.clock, |shard| {
+        self.tallies.with(key, &self.clock, |shard| {
             let now = self.buckets.number(shard.now());
-            look(shard.get_mut(key).0.unwrap_or(&mut Window::default()), now)
+            look(shard.get_mut(key).0.unwrap_or(&mut Tally::new(now, 0)), now)
         })
     }
 }

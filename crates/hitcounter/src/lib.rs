@@ -24,6 +24,7 @@ mod clocked;
 mod counter;
 mod error;
 mod keyed;
+mod tally;
 mod window;
 
 pub use clock::{Clock, ManualClock, Time};

@@ -74,10 +74,6 @@ impl Window {
         count.try_into().unwrap_or(u64::MAX)
     }
 
-    pub(crate) fn is_idle(&self, len: u64, second: u64) -> bool {
-        self.buckets.back().is_none_or(|newest| self.now(second) - newest.second >= len)
-    }
-
     /// The hits of each of the last `len` seconds, oldest first.
     pub(crate) fn into_series(mut self, len: u64, second: u64) -> impl Iterator<Item = u64> {
         let now = self.now(second);

@@ -1,10 +1,12 @@
 //! Series and rates, the clocked and keyed forms, and the extremes.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use hitcounter::{
     Buckets, ClockedCounter, ConfigError, HitCounter, KeyedCounter, ManualClock, TooManyKeys,
 };
+use proptest::prelude::*;
 
 const MILLI: Duration = Duration::from_millis(1);
 
@@ -75,4 +77,26 @@ fn idle_keys_expire_and_live_ones_are_never_dropped_for_room() {
     clock.advance(1_001 * MILLI);
     assert!((0..100).all(|key| keyed.count(&key) == 0));
     assert!(keyed.is_empty());
+}
+
+#[test]
+fn a_key_counts_as_a_list_of_its_hits_does() {
+    let hits = prop_oneof![4 => 0..3_u64, 1 => Just(u64::MAX - 1)];
+    let step = (prop_oneof![0..300_u32, 0..1_300_u32], hits);
+    spec_kit::agree(1..6_u64, step, |span, steps| {
+        let (clock, mut all) = (ManualClock::new(), Vec::new());
+        let keyed = KeyedCounter::with_clock(four_quarters(), &clock, 10);
+        for &(pause, hits) in steps {
+            clock.advance(pause * MILLI);
+            let now = clock.now().nanos() / 250_000_000;
+            all.push((now, hits));
+            let sum = |ages: Range<u64>| {
+                let inside = all.iter().filter(|(bucket, _)| ages.contains(&(now - bucket)));
+                inside.fold(0_u64, |sum, (_, hits)| sum.saturating_add(*hits))
+            };
+            assert_eq!(keyed.add("a", hits), Ok(sum(0..4)));
+            assert_eq!(keyed.count_last("a", span as u32 * 250 * MILLI), sum(0..span.min(4)));
+            assert!(keyed.series("a").eq((0..4).rev().map(|age| sum(age..age + 1))));
+        }
+    });
 }
