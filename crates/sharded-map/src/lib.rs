@@ -1,7 +1,7 @@
 //! A bounded concurrent map whose idle entries are swept by ordinary calls.
 //!
 //! It is for state that is kept for each of a stranger's keys. There is no global lock and no thread,
-//! and no call does more than a small step of the sweeping.
+//! and a call does a small step of the sweeping. Only one that would grow a shard's table sweeps it all.
 //!
 //! ```
 //! use clock::{Clock, ManualClock, Time};

@@ -223,6 +223,9 @@ impl<'a, K: Hash + Eq, V, P: Policy<V>> Locked<'a, K, V, P> {
     /// Room for the key, which is absent. A full map first tries to reclaim some.
     pub fn vacancy(&mut self) -> Option<Vacancy<'_, 'a, K, V, P>> {
         let map = self.map;
+        if self.shard.table.len() == self.shard.table.capacity() {
+            self.shard.make_room(&map.hasher, || _ = map.len.fetch_sub(1, Relaxed));
+        }
         if !map.reserve() {
             map.sweep(self.shard, Sweep::ForRoom);
             if !map.reserve() {

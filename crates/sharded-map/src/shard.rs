@@ -1,6 +1,7 @@
 //! One lock's share of the keys, and its sweep.
 
 use std::hash::{BuildHasher, Hash};
+use std::ops::Range;
 
 use checked_sync::RandomState;
 use clock::Time;
@@ -42,23 +43,25 @@ impl<K: Hash, V, P: Policy<V>> Shard<K, V, P> {
         Self { now: Time::ZERO, table: HashTable::new(), policy, cursors: [0; 2] }
     }
 
+    /// Called when the table is full. Growing goes through every entry anyway, so first drop the idle
+    /// ones: a stream of short-lived keys then reuses one table, whenever the next pass is due.
+    #[cold]
+    pub(crate) fn make_room(&mut self, hasher: &RandomState, removed: impl FnMut()) {
+        self.remove_idle(0..self.table.num_buckets(), removed);
+        // A share of the whole, or freeing a few at a time would cost a pass for each.
+        self.table.reserve(self.table.num_buckets() / 8, |(key, _)| hasher.hash_one(key));
+    }
+
     /// Takes one step, and tells whether that ended a pass. `removed` hears of each removal.
     pub(crate) fn sweep(
         &mut self,
         why: Sweep,
         hasher: &RandomState,
-        mut removed: impl FnMut(),
+        removed: impl FnMut(),
     ) -> bool {
         let start = self.cursors[why as usize];
         let end = self.table.num_buckets().min(start + STEP);
-        for position in start..end {
-            if let Ok(entry) = self.table.get_bucket_entry(position)
-                && self.policy.is_idle(&entry.get().1, self.now)
-            {
-                removed();
-                entry.remove();
-            }
-        }
+        self.remove_idle(start..end, removed);
         let done = end == self.table.num_buckets();
         self.cursors[why as usize] = if done { 0 } else { end };
         if done {
@@ -68,5 +71,16 @@ impl<K: Hash, V, P: Policy<V>> Shard<K, V, P> {
             }
         }
         done
+    }
+
+    fn remove_idle(&mut self, positions: Range<usize>, mut removed: impl FnMut()) {
+        for position in positions {
+            if let Ok(entry) = self.table.get_bucket_entry(position)
+                && self.policy.is_idle(&entry.get().1, self.now)
+            {
+                removed();
+                entry.remove();
+            }
+        }
     }
 }

@@ -115,6 +115,16 @@ fn memory_returns_by_itself_after_a_million_one_off_keys() {
 }
 
 #[test]
+fn keys_that_recover_between_sweeps_do_not_pile_up() {
+    let (limiter, clock) = capped(900_000, "1000/s");
+    for first in (0..90_000).step_by(1_000) {
+        clock.advance(secs(0.01));
+        admitted(&limiter, first..first + 1_000);
+    }
+    assert!(limiter.len() < 10_000, "{}", limiter.len());
+}
+
+#[test]
 fn every_algorithms_idle_keys_are_swept() {
     for kind in Kind::ALL {
         let (limiter, clock) = keyed(*kind, "2/s");
