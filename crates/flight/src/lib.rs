@@ -19,7 +19,7 @@
 
 mod under_way;
 
-pub use under_way::{WorkId, inside, is_inside};
+pub use under_way::{WorkId, inside, is_inside, run_inside};
 
 use std::collections::BTreeMap;
 use std::mem;

@@ -13,27 +13,32 @@ checked_sync::thread_local! {
     static INSIDE: RefCell<Vec<WorkId>> = RefCell::new(Vec::new());
 }
 
-/// Whether the caller is being run by [`inside`] for this work. Another thread or task is not.
+/// Whether the caller is being run by [`inside`] or [`run_inside`] for this work. Another thread or
+/// task is not.
 pub fn is_inside(work: WorkId) -> bool {
     INSIDE.with(|inside| inside.borrow().contains(&work))
 }
 
 /// Runs `operation` as this work.
+#[inline]
+pub fn run_inside<R>(work: WorkId, operation: impl FnOnce() -> R) -> R {
+    INSIDE.with(|inside| inside.borrow_mut().push(work));
+    let _leave = Leave;
+    operation()
+}
+
+/// [`run_inside`] for a future.
 ///
 /// It marks each poll and not the whole wait, since between polls the thread runs other tasks.
 pub async fn inside<F: Future>(work: WorkId, operation: F) -> F::Output {
     let mut operation = pin!(operation);
-    poll_fn(|context| {
-        INSIDE.with(|inside| inside.borrow_mut().push(work));
-        let _leave = Leave;
-        operation.as_mut().poll(context)
-    })
-    .await
+    poll_fn(|context| run_inside(work, || operation.as_mut().poll(context))).await
 }
 
 struct Leave;
 
 impl Drop for Leave {
+    #[inline]
     fn drop(&mut self) {
         INSIDE.with(|inside| inside.borrow_mut().pop());
     }

@@ -12,6 +12,7 @@ pub struct Fingerprint(pub [u8; 16]);
 
 impl Fingerprint {
     /// The fingerprint of these bytes.
+    #[inline]
     pub fn of(payload: impl AsRef<[u8]>) -> Self {
         Self(xxhash_rust::xxh3::xxh3_128(payload.as_ref()).to_be_bytes())
     }
@@ -43,6 +44,7 @@ impl<'a> Key<'a> {
     }
 
     /// An empty id is most likely a missing header, and would make all such requests one.
+    #[inline]
     pub fn is_valid(&self) -> bool {
         (1..=MAX_KEY_LEN).contains(&self.id.len()) && self.scope.len() <= MAX_KEY_LEN
     }

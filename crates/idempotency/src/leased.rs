@@ -110,10 +110,8 @@ impl<T: Future> Lease<T> {
             pause = LONGEST_PAUSE.min(pause * 2);
         };
         let mut claim = Attempt { key, token };
-        match self
-            .while_holding(store, &mut claim, inside(work, operation(Attempt { key, token })))
-            .await
-        {
+        let running = inside(work, operation(claim));
+        match self.while_holding(store, &mut claim, running).await {
             Ok(value) => self.record(store, claim, value).await,
             Err(error) => {
                 // If this fails, the lease frees the key a little later.
@@ -138,7 +136,10 @@ impl<T: Future> Lease<T> {
             let mut renewal = pin!(async { hold(store, claim, self.length).await.is_ok() });
             match first(operation.as_mut(), renewal.as_mut()).await {
                 // A renewal is never dropped half way, since it may be winning a new token.
-                Ok(output) => return (renewal.await, output).1,
+                Ok(output) => {
+                    renewal.await;
+                    return output;
+                }
                 Err(true) => pause = self.length / 3,
                 Err(false) => pause = LONGEST_PAUSE.min(self.length / 10),
             }

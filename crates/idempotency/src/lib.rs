@@ -36,6 +36,7 @@ mod key;
 mod keyed_saga;
 mod leased;
 mod memory;
+mod name;
 mod outcome;
 mod protocol;
 mod run;

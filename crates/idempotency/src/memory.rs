@@ -2,7 +2,6 @@
 
 use std::convert::Infallible;
 use std::future::ready;
-use std::hash::{Hash, Hasher};
 use std::mem;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
@@ -11,27 +10,9 @@ use clock::Time;
 use flight::{Flight, Wait};
 use sharded_map::{Locked, Policy, ShardedMap};
 
+use crate::name::{Name, Parts};
 use crate::scopes::{Scopes, Seat};
 use crate::{Claim, ConfigError, Fingerprint, Key, Ownership, Settings, Store, Token};
-
-/// A scope and an id in one allocation. Where they meet is kept, so no text can fake the join.
-#[derive(PartialEq, Eq)]
-struct Name {
-    text: Box<str>,
-    scope_len: usize,
-}
-
-impl Name {
-    fn parts(&self) -> (&str, &str) {
-        self.text.split_at(self.scope_len)
-    }
-}
-
-impl Hash for Name {
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        self.parts().hash(hasher);
-    }
-}
 
 struct Record<V> {
     fingerprint: Fingerprint,
@@ -43,6 +24,12 @@ struct Record<V> {
 enum Progress<V> {
     Running(Running<V>),
     Recorded(V),
+}
+
+impl<V> Progress<V> {
+    fn is_awaited(&self) -> bool {
+        matches!(self, Self::Running(Running { flight: Some(_), .. }))
+    }
 }
 
 struct Running<V> {
@@ -97,6 +84,7 @@ impl<V: Clone> MemoryStore<V> {
     }
 
     /// `meet` is shown a standing claim's token, and a way to wait for it.
+    #[inline(always)]
     pub(crate) fn claim_or<W>(
         &self,
         key: Key<'_>,
@@ -121,48 +109,48 @@ impl<V: Clone> MemoryStore<V> {
         let ended = self.lock(key, |shard| {
             let now = shard.now();
             let record = owned_record(shard, key, token)?;
-            let Some(value) = value.clone() else {
-                return take_running(shard.remove(|name| is_named(name, key))?.progress)
-                    .map(|it| it.flight);
+            let Some(value) = value else {
+                let running = take_running(shard.remove(|name| name.is(key))?.progress)?;
+                return Some((running.flight, None));
             };
+            let awaited = record.progress.is_awaited().then(|| value.clone());
             record.expires = now + self.settings.lifetime;
             let running =
                 take_running(mem::replace(&mut record.progress, Progress::Recorded(value)))?;
             self.scopes.settle(key.scope, running.seat, now, record.expires);
-            Some(running.flight)
+            Some((running.flight, awaited))
         });
-        let Some(flight) = ended else { return Ownership::Lost };
-        if let Some((flight, value)) = flight.zip(value) {
+        let Some((flight, awaited)) = ended else { return Ownership::Lost };
+        if let Some((flight, value)) = flight.zip(awaited) {
             flight.land(value);
         }
         Ownership::Held
     }
 
+    #[inline(never)]
     fn start<W>(&self, shard: &mut Shard<'_, V>, key: Key<'_>, lease: Duration) -> Claim<V, W> {
         static TOKENS: AtomicU64 = AtomicU64::new(0);
         let now = shard.now();
-        shard.remove(|expired| is_named(expired, key));
+        shard.remove(|expired| expired.is(key));
         let Some(vacancy) = shard.vacancy() else { return Claim::Full };
         let Some(seat) = self.scopes.admit(key.scope, now) else { return Claim::ScopeFull };
         let token = TOKENS.fetch_add(1, Relaxed);
         let progress = Progress::Running(Running { token, seat, flight: None });
-        let name = Name { text: [key.scope, key.id].concat().into(), scope_len: key.scope.len() };
-        vacancy.fill(name, Record { fingerprint: key.fingerprint, expires: now + lease, progress });
+        let record = Record { fingerprint: key.fingerprint, expires: now + lease, progress };
+        vacancy.fill(Name::of(key), record);
         Claim::Won(Token(token.into()))
     }
 
+    #[inline(always)]
     fn lock<R>(&self, key: Key<'_>, work: impl FnOnce(&mut Shard<'_, V>) -> R) -> R {
-        self.records.with(&(key.scope, key.id), &self.settings.clock, work)
+        self.records.with(&Parts::of(key), &self.settings.clock, work)
     }
 }
 
-fn is_named(name: &Name, key: Key<'_>) -> bool {
-    name.parts() == (key.scope, key.id)
-}
-
+#[inline(always)]
 fn live_record<'a, V>(shard: &'a mut Shard<'_, V>, key: Key<'_>) -> Option<&'a mut Record<V>> {
     let now = shard.now();
-    shard.find_mut(|name| is_named(name, key)).0.filter(|record| !Expired.is_idle(record, now))
+    shard.find_mut(|name| name.is(key)).0.filter(|record| !Expired.is_idle(record, now))
 }
 
 fn owned_record<'a, V>(

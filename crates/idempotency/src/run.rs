@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use block_on::block_on;
 use checked_sync::Arc;
-use flight::{WorkId, inside, is_inside};
+use flight::{Wait, WorkId, inside, is_inside, run_inside};
 
 use crate::{
     Claim, Clock, ConfigError, Done, Duplicates, Error, Failure, Key, MemoryStore, Origin,
@@ -58,7 +58,17 @@ impl<T: Clone, E: Clone> Idempotency<T, E> {
         key: Key<'_>,
         operation: impl FnOnce() -> Result<T, Failure<E>>,
     ) -> Result<Done<T>, Error<E>> {
-        block_on(self.run_async(key, async { operation() }))
+        // Not `block_on(run_async)`: to build and poll that future costs as much as a whole replay.
+        let mut turn = self.turn(key)?;
+        let token = loop {
+            match turn {
+                Turn::Ours(token) => break token,
+                Turn::Taken(recorded) => return answer(&recorded, Origin::Replay),
+                Turn::After(wait) => turn = self.turn_after(key, block_on(wait))?,
+            }
+        };
+        let owner = Owner { store: &self.store, key, token: Some(token), if_cut_short: || None };
+        owner.conclude(run_inside(WorkId(token.0), operation))
     }
 
     /// [`run`](Self::run), on any async runtime. `operation` is polled only if this call wins the
@@ -66,12 +76,12 @@ impl<T: Clone, E: Clone> Idempotency<T, E> {
     ///
     /// # Errors
     /// The same.
-    pub async fn run_async(
+    pub fn run_async(
         &self,
         key: Key<'_>,
         operation: impl Future<Output = Result<T, Failure<E>>>,
-    ) -> Result<Done<T>, Error<E>> {
-        self.run_or_record(key, operation, || None).await
+    ) -> impl Future<Output = Result<Done<T>, Error<E>>> {
+        self.run_or_record(key, operation, || None)
     }
 
     /// The number of records, with those that have expired but are not yet swept.
@@ -91,55 +101,56 @@ impl<T: Clone, E: Clone> Idempotency<T, E> {
         operation: impl Future<Output = Result<T, Failure<E>>>,
         if_cut_short: impl Fn() -> Option<E>,
     ) -> Result<Done<T>, Error<E>> {
-        let token = match self.turn(key).await? {
-            Turn::Ours(token) => token,
-            Turn::Taken(recorded) => return answer(&recorded, Origin::Replay),
-        };
-        let mut owner = Owner { store: &self.store, key, token: Some(token), if_cut_short };
-        let result = match inside(WorkId(token.0), operation).await {
-            Ok(value) => Arc::new(Ok(value)),
-            Err(Failure::Final(error)) => Arc::new(Err(error)),
-            Err(Failure::Retryable(error)) => {
-                owner.finish(None);
-                return Err(Error::Retryable(error));
+        let mut turn = self.turn(key)?;
+        let token = loop {
+            match turn {
+                Turn::Ours(token) => break token,
+                Turn::Taken(recorded) => return answer(&recorded, Origin::Replay),
+                Turn::After(wait) => turn = self.turn_after(key, wait.await)?,
             }
         };
-        // Recorded before it is cloned, so that a panic in `Clone` cannot lose it.
-        owner.finish(Some(Arc::clone(&result)));
-        answer(&result, Origin::First)
+        let owner = Owner { store: &self.store, key, token: Some(token), if_cut_short };
+        let outcome = inside(WorkId(token.0), operation).await;
+        owner.conclude(outcome)
     }
 
-    async fn turn(&self, key: Key<'_>) -> Result<Turn<T, E>, Error<E>> {
+    #[inline(always)]
+    fn turn(&self, key: Key<'_>) -> Result<Turn<T, E>, Error<E>> {
         if !key.is_valid() {
             return Err(Error::InvalidKey);
         }
         let may_wait = self.store.settings.duplicates == Duplicates::Wait;
-        loop {
-            let claim = self.store.claim_or(key, Duration::MAX, |owner, wait| {
-                match is_inside(WorkId(owner.0)) {
-                    true => Err(Error::OwnKey),
-                    false => may_wait.then(wait).ok_or(Error::InFlight),
-                }
-            });
-            let wait = match claim {
-                Claim::Won(token) => return Ok(Turn::Ours(token)),
-                Claim::Recorded(recorded) => return Ok(Turn::Taken(recorded)),
-                Claim::InFlight(wait) => wait?,
-                Claim::Mismatch => return Err(Error::Mismatch),
-                Claim::ScopeFull => return Err(Error::ScopeFull),
-                Claim::Full => return Err(Error::Full),
-            };
-            // If the owner gives up, every waiter claims again, and one of them wins.
-            if let Some(recorded) = wait.await {
-                return Ok(Turn::Taken(recorded));
+        let claim = self.store.claim_or(key, Duration::MAX, |owner, wait| {
+            match is_inside(WorkId(owner.0)) {
+                true => Err(Error::OwnKey),
+                false => may_wait.then(wait).ok_or(Error::InFlight),
             }
+        });
+        match claim {
+            Claim::Won(token) => Ok(Turn::Ours(token)),
+            Claim::Recorded(recorded) => Ok(Turn::Taken(recorded)),
+            Claim::InFlight(wait) => wait.map(Turn::After),
+            Claim::Mismatch => Err(Error::Mismatch),
+            Claim::ScopeFull => Err(Error::ScopeFull),
+            Claim::Full => Err(Error::Full),
         }
+    }
+
+    /// If the owner gave up, every waiter claims again, and one of them wins.
+    #[cold]
+    fn turn_after(
+        &self,
+        key: Key<'_>,
+        landed: Option<Recorded<T, E>>,
+    ) -> Result<Turn<T, E>, Error<E>> {
+        landed.map_or_else(|| self.turn(key), |recorded| Ok(Turn::Taken(recorded)))
     }
 }
 
 enum Turn<T, E> {
     Ours(Token),
     Taken(Recorded<T, E>),
+    After(Wait<Recorded<T, E>>),
 }
 
 fn answer<T: Clone, E: Clone>(result: &Result<T, E>, origin: Origin) -> Result<Done<T>, Error<E>> {
@@ -155,6 +166,24 @@ struct Owner<'a, T, E, F: Fn() -> Option<E>> {
 }
 
 impl<T, E, F: Fn() -> Option<E>> Owner<'_, T, E, F> {
+    fn conclude(mut self, outcome: Result<T, Failure<E>>) -> Result<Done<T>, Error<E>>
+    where
+        T: Clone,
+        E: Clone,
+    {
+        let result = match outcome {
+            Ok(value) => Arc::new(Ok(value)),
+            Err(Failure::Final(error)) => Arc::new(Err(error)),
+            Err(Failure::Retryable(error)) => {
+                self.finish(None);
+                return Err(Error::Retryable(error));
+            }
+        };
+        // Recorded before it is cloned, so that a panic in `Clone` cannot lose it.
+        self.finish(Some(Arc::clone(&result)));
+        answer(&result, Origin::First)
+    }
+
     fn finish(&mut self, result: Option<Recorded<T, E>>) {
         if let Some(token) = self.token.take() {
             // It has no lease, so it cannot have been lost.
