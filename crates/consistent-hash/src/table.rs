@@ -40,16 +40,10 @@ impl Table {
             let fits = node <= NODE_MASK && points.len() <= u32::MAX as usize;
             assert!(fits, "a ring holds at most 2^24 nodes and 2^32 points, which is 32 GiB");
         }
-        points.sort_unstable();
-        let wrap = Point(!NODE_MASK | points.first()?.0);
-
         let slots = points.len().next_power_of_two().max(2);
         let shift = u64::BITS - slots.ilog2();
-        let mut starts = vec![0; slots + 1];
-        points.iter().for_each(|point| starts[(point.0 >> shift) as usize + 1] += 1);
-        (1..slots).for_each(|slot| starts[slot] += starts[slot - 1]);
-        points.extend([wrap; STRIDE]);
-        points.shrink_to_fit();
+        let (mut points, starts) = sort_by_slot(&points, slots, shift);
+        points.extend([Point(!NODE_MASK | points.first()?.0); STRIDE]);
         Some(Self { points, starts, shift })
     }
 
@@ -89,4 +83,20 @@ impl Table {
         });
         ends.filter(|(range, _)| !range.is_empty())
     }
+}
+
+/// A counting sort by the top bits, whose counts are the index. Few slots have two points to order.
+fn sort_by_slot(points: &[Point], slots: usize, shift: u32) -> (Vec<Point>, Vec<u32>) {
+    let slot_of = |point: &Point| (point.0 >> shift) as usize;
+    let mut starts = vec![0_u32; slots];
+    points.iter().for_each(|point| starts[slot_of(point)] += 1);
+    (1..slots).for_each(|slot| starts[slot] += starts[slot - 1]);
+    let mut sorted = Vec::with_capacity(points.len() + STRIDE);
+    sorted.resize(points.len(), Point(0));
+    for point in points {
+        starts[slot_of(point)] -= 1;
+        sorted[starts[slot_of(point)] as usize] = *point;
+    }
+    sorted.chunk_by_mut(|a, b| slot_of(a) == slot_of(b)).for_each(<[Point]>::sort_unstable);
+    (sorted, starts)
 }
