@@ -1,8 +1,8 @@
 //! `bloom` beside fastbloom and sbbf-rs-safe, at a rate of 1%, with half of the lookups present.
 
 use benches::input::{self, Key, short};
-use benches::{Goal, OURS, Suite};
-use bloom::{BlockedFilter, BloomFilter, Item};
+use benches::{Goal, LEAST, OURS, Suite};
+use bloom::{BlockedFilter, BloomFilter, Item, Shape};
 
 const CLASSIC: &str = "BloomFilter::contains";
 const INSERT: &str = "BloomFilter::insert";
@@ -38,6 +38,13 @@ fn classic<K: Key + Item>(suite: &mut Suite, name: &str, size: usize, keys: &[K]
     let mut ours = BloomFilter::new(size, RATE).expect("there is memory for it");
     ours.extend(members::<K>(size));
     suite.time([CLASSIC, name, OURS], keys, |key| ours.contains(key));
+    // The arithmetic that the stored format fixes, with no read of the bits.
+    let shape = Shape::new(size, RATE).expect("the filter was made");
+    for case in [CLASSIC, INSERT] {
+        suite.time([case, name, LEAST], keys, |key| {
+            shape.positions(key.hashes(0)).fold(0, |all, at| all ^ at)
+        });
+    }
     false_positives(suite, size, OURS, |key: &K| ours.contains(key));
     suite.time([INSERT, name, OURS], keys, |key| ours.insert(key));
 
@@ -59,11 +66,12 @@ fn blocked<K: Key + Item>(suite: &mut Suite, name: &str, size: usize, keys: &[K]
     let peer = sbbf_rs_safe::Filter::from_bytes(&ours.to_parquet_bitset()).expect("whole blocks");
     let theirs = |key: &K| peer.contains_hash(BlockedFilter::hash(key));
     suite.time([BLOCKED, name, OURS], keys, |key| ours.contains(key));
+    suite.time([BLOCKED, name, LEAST], keys, |key| BlockedFilter::hash(key));
     suite.time([BLOCKED, name, SBBF], keys, theirs);
     false_positives(suite, size, "blocked", |key: &K| ours.contains(key));
 
     let (case, mut batches) =
-        (if size == LARGE { LARGE_BATCH } else { BATCH }, keys.chunks(4_096).cycle());
+        (if size > LARGE / 2 { LARGE_BATCH } else { BATCH }, keys.chunks(4_096).cycle());
     suite.record([case, name, OURS], 4_096, |bencher| {
         bencher.iter(|| batches.next().map(|batch| ours.contains_many(batch)));
     });
@@ -75,7 +83,8 @@ fn blocked<K: Key + Item>(suite: &mut Suite, name: &str, size: usize, keys: &[K]
 fn at_sizes<K: Key + Item>(suite: &mut Suite, sizes: &[usize]) {
     for &size in sizes {
         let name = format!("{} {}", K::NAME, short(size));
-        let keys = input::uniform::<K>(size * 2, if size == LARGE { 1 << 22 } else { 1 << 18 });
+        let (is_large, size) = (size == LARGE, input::near(size));
+        let keys = input::uniform::<K>(size * 2, if is_large { 1 << 22 } else { 1 << 18 });
         if suite.wants(CLASSIC, &name) {
             classic(suite, &name, size, &keys);
         }

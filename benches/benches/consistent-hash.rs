@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 use std::net::SocketAddr;
 use std::num::NonZeroU16;
 
-use benches::{Goal, OURS, Suite, input};
+use benches::{Goal, LEAST, OURS, Suite, input};
 use consistent_hash::{Ring, SharedRing};
 use hashring::HashRing;
 use pingora_ketama::{Bucket, Continuum};
@@ -38,6 +38,7 @@ fn pingora(names: &[String]) -> Continuum {
 
 fn lookups(suite: &mut Suite, names: &[String], shape: &str, keys: &[String]) {
     let name = format!("{} nodes, {shape} keys", names.len());
+    suite.time([GET, &name, LEAST], keys, |key| consistent_hash::hash(key.as_bytes()));
     let ring = ours(names);
     suite.time([GET, &name, OURS], keys, |key| ring.get(key).copied());
     let peer = hashring(names, hashring::DefaultHashBuilder);
@@ -75,7 +76,7 @@ fn main() {
     let short: Vec<_> = numbers.iter().map(u64::to_string).collect();
     let long: Vec<_> =
         numbers.iter().map(|number| format!("/images/products/{number}/large.jpg")).collect();
-    for nodes in [5, 100, 1_000] {
+    for nodes in [5, 100, 1_000].map(input::near) {
         let names: Vec<_> =
             (0..nodes).map(|node| format!("10.0.{}.{}:443", node / 250, node % 250)).collect();
         lookups(&mut suite, &names, "short", &short);

@@ -4,7 +4,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use benches::input::{self, Key, short};
-use benches::{Goal, OURS, Suite};
+use benches::least::KnownKeys;
+use benches::{Goal, LEAST, OURS, Suite};
 use hitcounter::{Buckets, HitCounter, KeyedCounter};
 
 const HIT: &str = "HitCounter::hit";
@@ -35,8 +36,10 @@ fn keyed<K: Key>(suite: &mut Suite) {
     let buckets = Buckets::new(window, Duration::from_secs(1)).expect("seconds divide a minute");
     for (size, threads) in [(1, 1), (10_000, 1), (1_000_000, 1), (10_000, 2), (10_000, 16)] {
         let name = format!("{} {} keys, {threads} threads", K::NAME, short(size));
-        let keys = input::uniform::<K>(size, (size * 2).max(1 << 16));
-        let ours = KeyedCounter::new(buckets);
+        let keys = input::uniform::<K>(input::near(size), (size * 2).max(1 << 16));
+        let least = KnownKeys::new(&keys);
+        suite.time_threads([KEYED, &name, LEAST], threads, &keys, |key| least.touch(key));
+        let ours = KeyedCounter::with_max_keys(buckets, usize::MAX);
         suite.time_threads([KEYED, &name, OURS], threads, &keys, |key| ours.hit(key));
         let peer = pingora_limits::rate::Rate::new(window);
         suite.time_threads([KEYED, &name, PINGORA], threads, &keys, |key| peer.observe(key, 1));

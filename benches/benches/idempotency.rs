@@ -39,7 +39,7 @@ fn run(store: &Idempotency<u64, ()>, id: &str) -> u64 {
 fn replays(suite: &mut Suite) {
     for (size, threads) in [(1_000, 1), (500_000, 1), (1_000, 2), (1_000, 16)] {
         let name = format!("replay, {} keys, {threads} threads", short(size));
-        let ids = input::uniform::<String>(size, (size * 2).max(1 << 16));
+        let ids = input::uniform::<String>(input::near(size), (size * 2).max(1 << 16));
         let (store, peer) = (ours(DAY), moka(DAY));
         suite.time_threads([RUN, &name, OURS], threads, &ids, |id| run(&store, id));
         suite.time_threads([RUN, &name, MOKA], threads, &ids, |id| peer.get_with_by_ref(id, || 1));

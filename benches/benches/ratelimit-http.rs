@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 use axum::body::Body;
 use axum::extract::ConnectInfo;
 use axum::http::{HeaderName, HeaderValue, Request, Response};
-use benches::{Goal, OURS, Suite, input};
+use benches::{Goal, LEAST, OURS, Suite, input};
 use block_on::block_on;
 use ratelimit_http::{RateLimitLayer, RuleLimiter, Rules};
 use tower::{Layer, Service, ServiceExt, service_fn};
@@ -46,7 +46,7 @@ impl Workload {
         Self {
             name,
             way,
-            clients: input::uniform(count, 1 << 18).into_iter().map(client).collect(),
+            clients: input::uniform(input::near(count), 1 << 18).into_iter().map(client).collect(),
         }
     }
 
@@ -81,6 +81,9 @@ impl Workload {
         self.time(suite, [case, OURS], ours);
         let whole = suite.last_time();
         self.time(suite, [case, PEER], peer);
+        if case == SAME {
+            self.time(suite, [case, LEAST], service_fn(hello).map_response(add_five_fixed_headers));
+        }
         self.time(suite, [case, BARE], service_fn(hello));
         if suite.wants(case, &self.name) {
             suite.figure(&format!("ns, {case}"), &self.name, whole - suite.last_time());
@@ -106,6 +109,21 @@ fn add_the_other_headers(mut response: Response<Body>) -> Response<Body> {
     headers.insert(reset, SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs().into());
     headers.insert(state, text.try_into().unwrap());
     headers.insert(policy, const { HeaderValue::from_static("\"api\";q=1000000000;w=1") });
+    response
+}
+
+/// With no limiter, and no text to write.
+fn add_five_fixed_headers(mut response: Response<Body>) -> Response<Body> {
+    const NAMES: [HeaderName; 5] = [
+        HeaderName::from_static("x-ratelimit-limit"),
+        HeaderName::from_static("x-ratelimit-remaining"),
+        HeaderName::from_static("x-ratelimit-reset"),
+        HeaderName::from_static("ratelimit"),
+        HeaderName::from_static("ratelimit-policy"),
+    ];
+    for name in NAMES {
+        response.headers_mut().insert(name, const { HeaderValue::from_static("1") });
+    }
     response
 }
 

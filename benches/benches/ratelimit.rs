@@ -1,16 +1,18 @@
 //! `ratelimit` beside governor, on the real clock.
 
 use std::num::NonZeroU32;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use benches::input::{self, Key, short};
-use benches::{Goal, OURS, Suite};
+use benches::least::KnownKeys;
+use benches::{Goal, LEAST, OURS, Suite};
 use foldhash::fast::RandomState;
 use governor::RateLimiter;
 use governor::middleware::StateInformationMiddleware;
 use ratelimit::{
-    Algorithm, AnyAlgorithm, FixedWindow, Keyed, Kind, LeakyBucket, Limiter, Quota, SlidingCounter,
-    SlidingLog, SmoothBurst, Stacked, TokenBucket, WarmUp,
+    Algorithm, AnyAlgorithm, Builder, Clock, FixedWindow, Keyed, Kind, LeakyBucket, Limiter, Quota,
+    SlidingCounter, SlidingLog, SmoothBurst, Stacked, TokenBucket, WarmUp,
 };
 
 const KEYED: &str = "keyed token bucket";
@@ -32,6 +34,11 @@ impl Load {
         TokenBucket::new(quota("1/min").with_burst(self.1.into()).expect("a burst is above zero"))
     }
 
+    /// With no cap on keys, as governor has none.
+    fn roomy<K: Key>(self) -> Keyed<K> {
+        Builder::new(self.ours()).max_keys(usize::MAX).keyed()
+    }
+
     /// governor's arithmetic would overflow at a slower rate with this burst.
     fn theirs(self) -> governor::Quota {
         let burst = NonZeroU32::new(self.1).expect("a burst is above zero");
@@ -45,7 +52,7 @@ fn quota(text: &str) -> Quota {
 }
 
 fn keys<K: Key>(distinct: usize) -> Vec<K> {
-    input::uniform(distinct, (distinct * 4).max(1 << 16))
+    input::uniform(input::near(distinct), (distinct * 4).max(1 << 16))
 }
 
 fn one_thread<K: Key + std::fmt::Debug>(suite: &mut Suite) {
@@ -55,7 +62,9 @@ fn one_thread<K: Key + std::fmt::Debug>(suite: &mut Suite) {
             continue;
         }
         let keys = keys::<K>(size);
-        let ours = Keyed::new(load.ours());
+        let least = KnownKeys::new(&keys);
+        suite.time([KEYED, &name, LEAST], &keys, |key| least.touch(key));
+        let ours = load.roomy();
         suite.time([KEYED, &name, OURS], &keys, |key| ours.check(key).allowed);
         let peer = RateLimiter::keyed(load.theirs());
         suite.time([KEYED, &name, DEFAULT], &keys, |key| peer.check_key(key).is_ok());
@@ -69,7 +78,9 @@ fn many_threads(suite: &mut Suite) {
         let keys = keys::<u64>(size);
         for threads in [2, 16] {
             let name = format!("{} keys, {}, {threads} threads", short(size), load.0);
-            let ours = Keyed::new(load.ours());
+            let least = KnownKeys::new(&keys);
+            suite.time_threads([THREADS, &name, LEAST], threads, &keys, |key| least.touch(key));
+            let ours = load.roomy();
             suite.time_threads([THREADS, &name, OURS], threads, &keys, |key| {
                 ours.check(key).allowed
             });
@@ -93,6 +104,10 @@ fn figures_and_unkeyed(suite: &mut Suite) {
             decision.map_err(|refusal| refusal.earliest_possible())
         });
 
+        let (clock, state) = (Clock::system(), AtomicU64::new(0));
+        suite.time([UNKEYED, load.0, LEAST], &keys, |_| {
+            state.fetch_add(clock.now().nanos(), Relaxed)
+        });
         let ours = Limiter::new(load.ours());
         suite.time([UNKEYED, load.0, OURS], &keys, |_| ours.check().allowed);
         let peer = RateLimiter::direct(load.theirs());

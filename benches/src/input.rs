@@ -20,7 +20,7 @@ fn variation(purpose: u64) -> f64 {
 
 /// A size near this one, which nothing was tuned to.
 pub fn near(size: usize) -> usize {
-    (size as f64 * variation(size as u64)) as usize
+    ((size as f64 * variation(size as u64)) as usize).max(1)
 }
 
 /// A type of key that a number can stand for.

@@ -2,9 +2,10 @@
 
 pub mod caches;
 pub mod input;
+pub mod least;
 pub mod load;
 mod report;
 mod suite;
 
-pub use report::{Goal, OURS};
+pub use report::{Goal, LEAST, OURS};
 pub use suite::Suite;

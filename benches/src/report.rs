@@ -6,6 +6,8 @@ use serde::Serialize;
 
 /// The contender that every ratio is about.
 pub const OURS: &str = "ours";
+/// A contender that does only what ours cannot leave out, and so shows how far a ratio could rise.
+pub const LEAST: &str = "the least work";
 
 /// The ratio that a row must reach, and the one that it is tuned toward.
 #[derive(Debug, Clone, Copy, Serialize)]
@@ -33,6 +35,8 @@ pub struct Row {
     pub worst_ratio: f64,
     pub worst_workload: String,
     pub goal: Option<Goal>,
+    /// The ratio of [`LEAST`], if that was timed.
+    pub ceiling: Option<f64>,
 }
 
 /// Something measured that is not a mean time, such as bytes an entry.
@@ -53,22 +57,35 @@ pub struct Report {
 impl Report {
     /// `None` if no workload of `case` was timed for both.
     pub fn row(&self, case: &str, peer: &str, goal: Option<Goal>) -> Option<Row> {
-        let timings_of = |contender| {
-            self.timings
-                .iter()
-                .filter(move |timing| timing.case == case && timing.contender == contender)
-        };
-        let against = |ours: &Timing| {
-            let theirs = timings_of(peer).find(|timing| timing.workload == ours.workload)?;
-            Some((theirs.nanos_a_call / ours.nanos_a_call, ours.workload.clone()))
-        };
-        let ratios: Vec<_> = timings_of(OURS).filter_map(against).collect();
-        let (worst_ratio, worst_workload) =
-            ratios.iter().min_by(|a, b| a.0.total_cmp(&b.0))?.clone();
-        let ratio =
-            (ratios.iter().map(|ratio| ratio.0.ln()).sum::<f64>() / ratios.len() as f64).exp();
-        Some(Row { case: case.into(), peer: peer.into(), ratio, worst_ratio, worst_workload, goal })
+        let ratios = self.ratios(case, peer, OURS);
+        let &(worst_ratio, worst) = ratios.iter().min_by(|a, b| a.0.total_cmp(&b.0))?;
+        Some(Row {
+            case: case.into(),
+            peer: peer.into(),
+            ratio: geometric_mean(&ratios)?,
+            worst_ratio,
+            worst_workload: worst.into(),
+            goal,
+            ceiling: geometric_mean(&self.ratios(case, peer, LEAST)),
+        })
     }
+
+    /// The peer's time over the contender's, for each workload.
+    fn ratios(&self, case: &str, peer: &str, contender: &str) -> Vec<(f64, &str)> {
+        let timings_of = |contender| {
+            self.timings.iter().filter(move |it| it.case == case && it.contender == contender)
+        };
+        let ratios = timings_of(contender).filter_map(|ours| {
+            let theirs = timings_of(peer).find(|timing| timing.workload == ours.workload)?;
+            Some((theirs.nanos_a_call / ours.nanos_a_call, ours.workload.as_str()))
+        });
+        ratios.collect()
+    }
+}
+
+fn geometric_mean(ratios: &[(f64, &str)]) -> Option<f64> {
+    let sum: f64 = ratios.iter().map(|ratio| ratio.0.ln()).sum();
+    (!ratios.is_empty()).then(|| (sum / ratios.len() as f64).exp())
 }
 
 impl Row {
@@ -88,10 +105,13 @@ impl Row {
 /// Markdown, so that it reads in a terminal and pastes into the docs.
 impl fmt::Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let header = ["case", "against", "ratio", "worst workload", "goal"].map(String::from);
+        let header =
+            ["case", "against", "ratio", "ceiling", "worst workload", "goal"].map(String::from);
         let rows = self.rows.iter().map(|row| {
             let worst = format!("{:.2}x {}", row.worst_ratio, row.worst_workload);
-            [row.case.clone(), row.peer.clone(), format!("{:.2}x", row.ratio), worst, row.verdict()]
+            let [ratio, ceiling] = [Some(row.ratio), row.ceiling]
+                .map(|it| it.map_or_else(String::new, |it| format!("{it:.2}x")));
+            [row.case.clone(), row.peer.clone(), ratio, ceiling, worst, row.verdict()]
         });
         write_table(out, header, rows.collect())?;
         writeln!(out)?;

@@ -20,7 +20,7 @@ pub struct Options {
     /// The seed of the inputs
     #[arg(long, default_value_t = 1)]
     seed: u64,
-    /// Let the seed also shift the caches' sizes, the keys' length and their skew
+    /// Let the seed also shift the sizes, the keys' length and their skew
     #[arg(long)]
     vary: bool,
     /// Also write every ratio, figure and timing to this file
