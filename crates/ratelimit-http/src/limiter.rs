@@ -1,11 +1,12 @@
 //! Holds the rules in force, and decides by them.
 
 use std::net::IpAddr;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use arc_swap::ArcSwap;
+use checked_sync::{Mutex, lock};
 use futures_util::future::BoxFuture;
 use ratelimit::{Clock, Keyed, Quota, TokenBucket};
 use tracing::Level;
@@ -26,14 +27,21 @@ pub struct RuleLimiter(Arc<Shared>);
 #[derive(Debug)]
 struct Shared {
     table: ArcSwap<Table>,
-    /// For rules that list none. Its lock also keeps two changes from interleaving.
-    default_proxies: Mutex<Option<Vec<Network>>>,
+    /// Its lock also keeps two changes from interleaving.
+    proxies: Mutex<Proxies>,
     clock: Clock,
     /// By topic, so that traffic cannot flood the log.
     warnings: Keyed<String>,
     unattributed: AtomicU64,
     reloads: AtomicU64,
     reload_errors: AtomicU64,
+}
+
+/// The rules in force hold the first of these that there is.
+#[derive(Debug)]
+struct Proxies {
+    in_rules: Option<Vec<Network>>,
+    in_code: Option<Vec<Network>>,
 }
 
 /// Counts in this process answer at once, and then a request needs no boxed future.
@@ -88,8 +96,8 @@ impl RuleLimiter {
     fn on(counts: Counts, clock: Clock, rules: Rules) -> Result<Self, RulesError> {
         let now_and_then = TokenBucket::new(Quota::new(1, Duration::from_secs(10))?);
         Ok(Self(Arc::new(Shared {
+            proxies: Mutex::new(Proxies { in_rules: rules.trusted_proxies.clone(), in_code: None }),
             table: ArcSwap::from_pointee(Table::empty(counts).succeeded_by(rules)?),
-            default_proxies: Mutex::new(None),
             warnings: Keyed::with_clock(now_and_then, clock.clone()),
             clock,
             unattributed: AtomicU64::new(0),
@@ -117,18 +125,20 @@ impl RuleLimiter {
     /// # Errors
     /// If a rule is outside the range in which Redis is exact. The old rules then stay.
     pub fn set_rules(&self, mut rules: Rules) -> Result<(), RulesError> {
-        let proxies = self.0.default_proxies.lock().unwrap_or_else(PoisonError::into_inner);
-        rules.trusted_proxies = rules.trusted_proxies.or_else(|| proxies.clone());
-        self.0.table.store(Arc::new(self.0.table.load().succeeded_by(rules)?));
+        let mut proxies = lock(&self.0.proxies);
+        let in_rules = rules.trusted_proxies.clone();
+        rules.trusted_proxies = in_rules.clone().or_else(|| proxies.in_code.clone());
+        self.0.enforce(rules)?;
+        proxies.in_rules = in_rules;
         Ok(())
     }
 
     pub(crate) fn trust_proxies(&self, networks: Vec<Network>) -> Result<(), RulesError> {
+        let mut proxies = lock(&self.0.proxies);
+        proxies.in_code = Some(networks.clone());
         let mut rules = self.with_rules(Rules::clone);
-        let earlier =
-            self.0.default_proxies.lock().unwrap_or_else(PoisonError::into_inner).replace(networks);
-        rules.trusted_proxies.take_if(|listed| Some(&*listed) == earlier.as_ref());
-        self.set_rules(rules)
+        rules.trusted_proxies = proxies.in_rules.clone().or(Some(networks));
+        self.0.enforce(rules)
     }
 
     /// Applies each change of `source`, for ever. A broken one is logged, and the old rules stay.
@@ -206,6 +216,11 @@ impl RuleLimiter {
 }
 
 impl Shared {
+    fn enforce(&self, rules: Rules) -> Result<(), RulesError> {
+        self.table.store(Arc::new(self.table.load().succeeded_by(rules)?));
+        Ok(())
+    }
+
     /// Finds the rules that apply, and gives the client's address.
     #[inline]
     fn look_at(

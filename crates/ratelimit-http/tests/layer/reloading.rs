@@ -32,6 +32,18 @@ async fn proxies_that_are_set_in_code_outlast_a_reload() {
     assert_eq!(app.pattern(["192.0.2.1", "192.0.2.2"].map(via)).await, "YY");
 }
 
+#[tokio::test]
+async fn proxies_in_the_rules_outrank_those_set_in_code() {
+    let app = App::of_file(&format!(
+        "trusted_proxies = ['{PROXY}']\nrule = [{{ name = 'a', limit = '1/h' }}]"
+    ));
+    for networks in [[PROXY], ["203.0.113.1"]] {
+        _ = RateLimitLayer::new(app.limiter.clone()).trusted_proxies(&networks).unwrap();
+    }
+    let via = |client| request(PROXY, "GET /", &[("x-forwarded-for", client)]);
+    assert_eq!(app.pattern(["192.0.2.1", "192.0.2.2"].map(via)).await, "YY");
+}
+
 #[tokio::test(start_paused = true)]
 async fn a_file_is_followed_and_a_broken_one_changes_nothing() {
     let (app, folder) = (App::new(&["limit = '1/h'"]), tempfile::tempdir().unwrap());
