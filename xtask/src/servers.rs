@@ -1,10 +1,11 @@
 //! `cargo xtask servers`: the tests that start a real Redis, nginx or Caddy.
 
 use std::env;
-use std::path::PathBuf;
+use std::path::Path;
 use std::process::Stdio;
 
 use anyhow::Result;
+use which::which;
 
 use crate::cargo::{cargo, succeeds};
 use crate::repo::Repo;
@@ -40,8 +41,5 @@ pub fn run(repo: &Repo) -> Result<Outcome> {
 
 /// Debian puts nginx where only root's path looks.
 fn is_installed(program: &str) -> bool {
-    let path = env::var_os("PATH").unwrap_or_default();
-    env::split_paths(&path)
-        .chain([PathBuf::from("/usr/sbin")])
-        .any(|folder| folder.join(program).is_file())
+    which(program).is_ok() || Path::new("/usr/sbin").join(program).is_file()
 }

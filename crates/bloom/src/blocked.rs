@@ -7,7 +7,7 @@ use std::fmt;
 
 use crate::block::{self, Block};
 use crate::filter::filled;
-use crate::shape::{MAX_BITS, MIN_RATE};
+use crate::shape::{MAX_BITS, check_rate};
 use crate::{Error, Item};
 
 pub(crate) const BLOCK_BITS: u64 = 256;
@@ -35,9 +35,7 @@ impl BlockedFilter {
     /// # Errors
     /// If the rate is not from 1e-30 up to below 1, or the filter would be too large.
     pub fn new(items: usize, rate: f64) -> Result<Self, Error> {
-        if !(MIN_RATE..1.0).contains(&rate) {
-            return Err(Error::Rate);
-        }
+        check_rate(rate)?;
         let is_enough = |blocks: u64| expected_rate(items as f64 / blocks as f64) <= rate;
         let (mut low, mut high) = (1, MAX_BITS / BLOCK_BITS);
         if !is_enough(high) {

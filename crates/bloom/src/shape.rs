@@ -12,7 +12,7 @@
 use crate::Error;
 
 pub(crate) const MAX_BITS: u64 = 1 << 40;
-pub(crate) const MIN_RATE: f64 = 1e-30;
+const MIN_RATE: f64 = 1e-30;
 
 /// A filter's bits, and how many of them an item sets.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -27,9 +27,7 @@ impl Shape {
     /// # Errors
     /// If the rate is not from 1e-30 up to below 1, or the filter would be over 2<sup>40</sup> bits.
     pub fn new(items: usize, rate: f64) -> Result<Self, Error> {
-        if !(MIN_RATE..1.0).contains(&rate) {
-            return Err(Error::Rate);
-        }
+        check_rate(rate)?;
         let probes = (-rate.log2()).round().max(1.0);
         // The rate's formula, solved for m with this whole number of probes.
         let bits = -probes * items as f64 / (-rate.powf(probes.recip())).ln_1p();
@@ -65,4 +63,12 @@ impl Shape {
             ((u128::from(stirred) * bits) >> 64) as u64
         })
     }
+}
+
+/// As a range, so that NaN is refused too.
+pub(crate) fn check_rate(rate: f64) -> Result<(), Error> {
+    if !(MIN_RATE..1.0).contains(&rate) {
+        return Err(Error::Rate);
+    }
+    Ok(())
 }

@@ -152,7 +152,9 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
         let hash = self.hasher.hash_one(key);
         let shard = self.lock(hash);
         let slot = shard.entries.find(hash, key)?;
-        (!shard.deadlines.has_expired(slot, self.now())).then(|| look(shard.entries.value(slot)))
+        let has_expired =
+            shard.deadlines.is_used() && shard.deadlines.has_expired(slot, self.now());
+        (!has_expired).then(|| look(shard.entries.value(slot)))
     }
 }
 

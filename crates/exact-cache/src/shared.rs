@@ -39,6 +39,7 @@ impl<K, V, P: Policy, S> From<Cache<K, V, P, S>> for Shared<K, V, P, S> {
 impl<K, V, P: Policy, S> Shared<K, V, P, S> {
     /// Locks the cache, for the rest of [`Cache`]'s methods or for several calls as one step.
     /// Any other call on this cache waits until the guard is dropped, also on this thread.
+    #[inline]
     pub fn lock(&self) -> MutexGuard<'_, Cache<K, V, P, S>> {
         checked_sync::lock(&self.cache)
     }
@@ -64,6 +65,7 @@ impl<K, V, P: Policy, S> Shared<K, V, P, S> {
 
 impl<K: Hash + Eq, V, P: Policy, S: BuildHasher> Shared<K, V, P, S> {
     /// A clone of the value of `key`. This is a use.
+    #[inline]
     pub fn get<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Option<V>
     where
         K: Borrow<Q>,
@@ -73,6 +75,7 @@ impl<K: Hash + Eq, V, P: Policy, S: BuildHasher> Shared<K, V, P, S> {
     }
 
     /// A clone of the value of `key`. This is not a use.
+    #[inline]
     pub fn peek<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Option<V>
     where
         K: Borrow<Q>,
@@ -82,6 +85,7 @@ impl<K: Hash + Eq, V, P: Policy, S: BuildHasher> Shared<K, V, P, S> {
     }
 
     /// Whether `key` is present. This is not a use.
+    #[inline]
     pub fn contains<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> bool
     where
         K: Borrow<Q>,
@@ -90,6 +94,7 @@ impl<K: Hash + Eq, V, P: Policy, S: BuildHasher> Shared<K, V, P, S> {
     }
 
     /// Stores `value` under `key`. This is a use.
+    #[inline]
     pub fn put(&self, key: K, value: V) -> Put<K, V> {
         self.lock().put(key, value)
     }

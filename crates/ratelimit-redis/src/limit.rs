@@ -24,6 +24,7 @@ pub struct Limit {
     /// What follows the client in a key.
     pub(crate) key_end: String,
     pub(crate) name: String,
+    pub(crate) kind: Kind,
     pub(crate) scheme: Scheme,
     pub(crate) quota: Quota,
     pub(crate) algorithm: AnyAlgorithm,
@@ -63,9 +64,10 @@ impl Limit {
             version: VERSIONS.fetch_add(1, Relaxed),
             key_end: format!(":{kind}:{name}"),
             name: name.into(),
+            kind,
             scheme,
             quota,
-            algorithm: scheme.algorithm(quota),
+            algorithm: algorithm(kind, quota),
             on_store_error: OnStoreError::default(),
             gateways: NonZeroU64::MIN,
             local: OnceLock::new(),
@@ -92,7 +94,7 @@ impl Limit {
             let quota = Quota::new(share(self.quota.count()), self.quota.period())
                 .and_then(|quota| quota.with_burst(share(self.quota.burst())))
                 .expect("a share is at least 1, and at most the whole");
-            Keyed::with_clock(self.scheme.algorithm(quota), clock.clone())
+            Keyed::with_clock(algorithm(self.kind, quota), clock.clone())
         })
     }
 }
@@ -109,4 +111,8 @@ fn check_range(scheme: Scheme, quota: Quota) -> Result<(), LimitError> {
     } else {
         Ok(())
     }
+}
+
+pub(crate) fn algorithm(kind: Kind, quota: Quota) -> AnyAlgorithm {
+    AnyAlgorithm::new(kind, quota).expect("only a warm-up can be refused, and it has no script")
 }

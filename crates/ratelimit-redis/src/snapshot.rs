@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use ratelimit::{Algorithm, AnyAlgorithm, Decision, Quota, Time};
 
-use crate::Limit;
+use crate::limit::{Limit, algorithm};
 use crate::wire::{Reply, Scheme};
 
 type State = <AnyAlgorithm as Algorithm>::State;
@@ -61,5 +61,5 @@ impl Snapshot {
 /// The same bucket, but with a token that is one tick: 1 / count of a nanosecond.
 fn by_the_tick(limit: &Limit) -> AnyAlgorithm {
     let quota = Quota::new(limit.quota.count(), Duration::from_nanos(1));
-    limit.scheme.algorithm(quota.expect("the count is that of a valid quota"))
+    algorithm(limit.kind, quota.expect("the count is that of a valid quota"))
 }

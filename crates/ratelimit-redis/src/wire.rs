@@ -2,10 +2,7 @@
 
 use std::sync::LazyLock;
 
-use ratelimit::{
-    AnyAlgorithm, FixedWindow, Kind, LeakyBucket, Quota, SlidingCounter, SlidingLog, Time,
-    TokenBucket,
-};
+use ratelimit::{Kind, Time};
 use redis_link::Script;
 
 use crate::Limit;
@@ -39,16 +36,6 @@ impl Scheme {
             Kind::TokenBucket => Some(Self::TokenBucket),
             Kind::LeakyBucket => Some(Self::LeakyBucket),
             Kind::SmoothBurst | Kind::WarmUp => None,
-        }
-    }
-
-    pub(crate) fn algorithm(self, quota: Quota) -> AnyAlgorithm {
-        match self {
-            Self::FixedWindow => FixedWindow::new(quota).into(),
-            Self::SlidingCounter => SlidingCounter::new(quota).into(),
-            Self::SlidingLog => SlidingLog::new(quota).into(),
-            Self::TokenBucket => TokenBucket::new(quota).into(),
-            Self::LeakyBucket => LeakyBucket::new(quota).into(),
         }
     }
 

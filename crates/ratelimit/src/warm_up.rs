@@ -64,35 +64,44 @@ impl WarmUp {
         Ok(Self { cold_factor, ..self })
     }
 
+    #[inline]
     pub(crate) fn cooling_rate(&self) -> u128 {
         5 + u128::from(self.cold_factor)
     }
 
+    #[inline]
     pub(crate) fn coldest(&self) -> u128 {
         self.cooling_rate() * self.steady.ticks(self.warm_up)
     }
 
     /// The coldness that `cost` permits take.
+    #[inline]
     pub(crate) fn warming(&self, cost: u64) -> u128 {
         self.steady.tokens(cost).saturating_mul(2 * (1 + u128::from(self.cold_factor)))
     }
 
     /// The ticks that all permits above the threshold cost, beyond the steady interval.
+    #[inline]
     pub(crate) fn surcharge(&self, coldness: u128) -> u128 {
         let (factor, count) = (u128::from(self.cold_factor), u128::from(self.steady.quota.count()));
         let threshold = (1 + factor) * self.steady.ticks(self.warm_up);
+        if coldness <= threshold {
+            return 0;
+        }
         // From 0 at the threshold to W at the maximum.
-        let along = coldness.saturating_sub(threshold) / (4 * count);
+        let along = (coldness - threshold) / (4 * count);
         along * along * (factor - 1) / (u128::from(self.warm_up.nanos()) * (factor + 1)) * count
     }
 
     /// The state as of `now`, with any idle time stored.
+    #[inline]
     pub(crate) fn cooled(&self, state: &State, now: Time) -> State {
         let idle = self.steady.ticks(now).saturating_sub(state.free_at);
         let coldness = idle.saturating_mul(self.cooling_rate()).saturating_add(state.coldness);
         State { free_at: state.free_at + idle, coldness: coldness.min(self.coldest()) }
     }
 
+    #[inline]
     fn spent(&self, state: State, cost: u64) -> State {
         let coldness = state.coldness.saturating_sub(self.warming(cost));
         let surcharge = self.surcharge(state.coldness) - self.surcharge(coldness);
@@ -107,6 +116,7 @@ impl Algorithm for WarmUp {
         State { free_at: 0, coldness: self.coldest() }
     }
 
+    #[inline]
     fn decide(&self, state: &State, now: Time, cost: u64) -> Decision {
         let (steady, limit) = (&self.steady, self.steady.quota.count());
         let until = |ticks: u128| steady.nanos(ticks - steady.ticks(now));
@@ -121,6 +131,7 @@ impl Algorithm for WarmUp {
         Decision::allow(limit, 0, until_cold(after)).after(until(before.free_at))
     }
 
+    #[inline]
     fn charge(&self, state: &mut State, now: Time, cost: u64) {
         *state = self.spent(self.cooled(state, now), cost);
     }

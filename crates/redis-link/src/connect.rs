@@ -27,8 +27,10 @@ pub(crate) async fn open(
         redis::cmd("PING").exec_async(&mut connection).await?;
         Ok(connection)
     };
-    let unreachable = |error| Error::Unreachable(format!("{}: {error}", server.addr()).into());
-    attempt.await.map_err(|error: RedisError| unreachable(error))
+    let address = server.addr();
+    attempt
+        .await
+        .map_err(|error: RedisError| Error::Unreachable(format!("{address}: {error}").into()))
 }
 
 pub(crate) fn failure(error: &RedisError) -> Error {

@@ -94,17 +94,18 @@ impl Link {
             _ = self.routes.clone().wait_for(|routes| !matches!(routes, Routes::Unknown)).await;
         }
         let (mut node, mut manner) = self.route(&call)?;
-        for hop in 1.. {
+        let mut hops = 0;
+        loop {
             let rejection = match node.send(Arc::clone(&call), manner).await? {
                 Answer::Final(result) => return result,
                 Answer::Rejected(rejection) => rejection,
             };
             (node, manner) = self.next_hop(&call, node, manner, &rejection)?;
-            if hop >= HOPS_WITHOUT_PAUSE {
+            hops += 1;
+            if hops >= HOPS_WITHOUT_PAUSE {
                 sleep(PAUSE).await;
             }
         }
-        Err(Error::TimedOut)
     }
 
     fn route(&self, call: &Call) -> Result<(Arc<Node>, Manner), Error> {

@@ -2,8 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use checked_sync::{Mutex, lock};
 use redis::{Cmd, ConnectionInfo, Value};
 use tokio::sync::{Notify, watch};
 use tokio::time::sleep;
@@ -39,7 +40,7 @@ impl Directory {
     }
 
     pub(crate) fn node_at(&self, address: &Address) -> Arc<Node> {
-        let mut nodes = self.nodes.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut nodes = lock(&self.nodes);
         let start = || self.start(connect::beside(&self.seeds[0], address.clone()));
         Arc::clone(nodes.entry(address.clone()).or_insert_with(start))
     }
@@ -117,7 +118,7 @@ impl Directory {
             let slots = owners.get_mut(range.first..=range.last).unwrap_or_default();
             slots.fill(Some(self.node_at(&range.primary)));
         }
-        let mut nodes = self.nodes.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut nodes = lock(&self.nodes);
         nodes.retain(|address, _| ranges.iter().any(|range| range.primary == *address));
         Routes::Cluster(owners)
     }

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU16, Ordering};
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{env, thread};
 
 use tempfile::NamedTempFile;
+use which::which;
 
 /// Only so that a test which would hang fails.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -33,10 +34,8 @@ pub fn free_port() -> u16 {
 
 /// The first of these programs that is installed.
 pub fn program(names: &[&str]) -> PathBuf {
-    let path = env::var_os("PATH").unwrap_or_default();
-    let folders: Vec<_> = env::split_paths(&path).chain(["/usr/sbin".into()]).collect();
-    let mut files = names.iter().flat_map(|name| folders.iter().map(move |it| it.join(name)));
-    files.find(|file| file.is_file()).unwrap_or_else(|| panic!("install {}", names.join(" or ")))
+    let find = |name| which(name).or_else(|_| which(Path::new("/usr/sbin").join(name))).ok();
+    names.iter().find_map(find).unwrap_or_else(|| panic!("install {}", names.join(" or ")))
 }
 
 /// A server that is killed when this is dropped.
@@ -62,7 +61,7 @@ impl Process {
 
     /// All that it has printed.
     pub fn log(&self) -> String {
-        read(self.log.path())
+        String::from_utf8_lossy(&fs::read(self.log.path()).unwrap_or_default()).into()
     }
 
     /// How it ended, if it has.
@@ -92,8 +91,4 @@ impl Drop for Process {
             last.iter().rev().for_each(|line| eprintln!("server: {line}"));
         }
     }
-}
-
-fn read(path: &Path) -> String {
-    String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into()
 }
