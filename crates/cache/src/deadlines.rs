@@ -85,18 +85,20 @@ impl Deadlines {
     /// Looks among the children of `parent`, which are at `height`. If none has expired, gives a
     /// time for the parent that is in the future.
     fn search(&mut self, height: usize, parent: usize, now: Time) -> Result<Slot, u64> {
-        let mut earliest = NEVER;
-        for node in parent * FAN..self.row(height).len().min((parent + 1) * FAN) {
-            if is_due(self.row(height)[node], now) {
-                let Some(below) = height.checked_sub(1) else { return Ok(Slot::at(node)) };
-                match self.search(below, node, now) {
-                    Ok(slot) => return Ok(slot),
-                    Err(corrected) => self.levels[below][node] = corrected,
-                }
+        loop {
+            let children =
+                self.row(height).iter().copied().enumerate().skip(parent * FAN).take(FAN);
+            // The least is found with no branch, and the first that is due would take one for each.
+            let (node, earliest) = children.min_by_key(|child| child.1).ok_or(NEVER)?;
+            if !is_due(earliest, now) {
+                return Err(earliest);
             }
-            earliest = earliest.min(self.row(height)[node]);
+            let Some(below) = height.checked_sub(1) else { return Ok(Slot::at(node)) };
+            match self.search(below, node, now) {
+                Ok(slot) => return Ok(slot),
+                Err(corrected) => self.levels[below][node] = corrected,
+            }
         }
-        Err(earliest)
     }
 
     fn row(&self, height: usize) -> &[u64] {

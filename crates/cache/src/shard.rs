@@ -151,7 +151,10 @@ impl<K, V> Shard<K, V> {
         let cause = if self.deadlines.has_expired(slot, now) { Cause::Expired } else { cause };
         match cause {
             Cause::Evicted => self.evictions += 1,
-            Cause::Expired => self.expirations += 1,
+            Cause::Expired => {
+                self.expirations += 1;
+                self.deadlines.set(slot, Time::MAX, 0);
+            }
             _ => {}
         }
         self.weight -= self.weight_of(slot);
@@ -169,8 +172,8 @@ impl<K, V> Shard<K, V> {
         pace.advance(&mut self.steps, more);
     }
 
-    /// A removed entry's deadline stays until its slot is reused or it comes up here. To clear it at
-    /// once would cost each eviction a miss in the processor's cache.
+    /// A live entry that is removed leaves its deadline until its slot is reused or it comes up here.
+    /// To clear it at once would cost each eviction a miss in the processor's cache.
     #[inline(always)]
     pub(crate) fn find_expired(&mut self, now: Time) -> Option<Slot> {
         loop {
