@@ -62,7 +62,7 @@ impl Algorithm for SlidingLog {
     #[inline]
     fn decide(&self, state: &State, now: Time, cost: u64) -> Decision {
         let (limit, log) = (self.quota.count(), &state.log);
-        let gone = log.partition_point(|entry| self.time_left(entry.at, now) == 0);
+        let gone = leading(log, |entry| self.time_left(entry.at, now) == 0);
         let left = limit.saturating_sub(log.get(gone).map_or(0, |entry| state.cost_from(entry)));
         let reset = log.back().map_or(0, |newest| self.time_left(newest.at, now));
         if cost <= left {
@@ -72,7 +72,7 @@ impl Algorithm for SlidingLog {
         let Some(room) = limit.checked_sub(cost) else {
             return Decision::never(limit, left, reset);
         };
-        let must_go = log.partition_point(|entry| state.cost_from(entry) > room);
+        let must_go = leading(log, |entry| state.cost_from(entry) > room);
         Decision::refuse(limit, left, reset, self.time_left(log[must_go - 1].at, now))
     }
 
@@ -88,4 +88,12 @@ impl Algorithm for SlidingLog {
         }
         state.total = state.total.wrapping_add(cost);
     }
+}
+
+/// How many entries at the front pass `test`. Mostly it is a few, and a binary search would wait for
+/// memory all across the log to find that out.
+#[inline]
+fn leading(log: &VecDeque<Entry>, test: impl Fn(&Entry) -> bool) -> usize {
+    let nearby = log.iter().take(4).position(|entry| !test(entry));
+    nearby.unwrap_or_else(|| log.partition_point(test))
 }

@@ -34,6 +34,14 @@ fn combine(a: Decision, b: Decision) -> Decision {
     }
 }
 
+impl<A: Algorithm, B: Algorithm> Stacked<A, B> {
+    /// Inlined, so that figures which the caller never reads are not worked out.
+    #[inline(always)]
+    fn both(&self, (a, b): &(A::State, B::State), now: Time, cost: u64) -> Decision {
+        combine(self.0.decide(a, now, cost), self.1.decide(b, now, cost))
+    }
+}
+
 impl<A: Algorithm, B: Algorithm> Algorithm for Stacked<A, B> {
     type State = (A::State, B::State);
 
@@ -43,12 +51,10 @@ impl<A: Algorithm, B: Algorithm> Algorithm for Stacked<A, B> {
 
     #[inline(always)]
     fn decide(&self, state: &Self::State, now: Time, cost: u64) -> Decision {
-        let both =
-            |cost| combine(self.0.decide(&state.0, now, cost), self.1.decide(&state.1, now, cost));
-        match both(cost) {
+        match self.both(state, now, cost) {
             allowed @ Decision { allowed: true, .. } => allowed,
             // One of them may have counted the request in its figures.
-            Decision { retry_after, .. } => both(0).refused(retry_after),
+            Decision { retry_after, .. } => self.both(state, now, 0).refused(retry_after),
         }
     }
 
