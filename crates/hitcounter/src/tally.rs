@@ -59,6 +59,7 @@ impl Tally {
         }
         let earlier = self.earlier.get_or_insert_with(|| Box::new(Window::with_room_for(1)));
         earlier.add(len, self.newest, self.hits);
+        earlier.forget_old(len, now);
         (self.newest, self.hits, self.carried) = (now, 0, earlier.count(len, now));
     }
 }

@@ -53,9 +53,7 @@ impl Window {
         if now - second >= len {
             return None;
         }
-        while let Some(gone) = self.buckets.pop_front_if(|oldest| now - oldest.second >= len) {
-            self.total -= u128::from(gone.hits);
-        }
+        self.forget_old(len, now);
         let search = || self.buckets.binary_search_by_key(&second, |bucket| bucket.second);
         let is_newest = self.buckets.back().is_none_or(|newest| newest.second < second);
         let found = if is_newest { Err(self.buckets.len()) } else { search() };
@@ -63,6 +61,13 @@ impl Window {
             self.buckets.insert(position, Bucket { second, hits: 0 });
             position
         }))
+    }
+
+    /// Drops the buckets that have left the window. `now` is not before the newest hit.
+    pub(crate) fn forget_old(&mut self, len: u64, now: u64) {
+        while let Some(gone) = self.buckets.pop_front_if(|oldest| now - oldest.second >= len) {
+            self.total -= u128::from(gone.hits);
+        }
     }
 
     /// The hits that are under `span` seconds old, which is at most the window's length.
