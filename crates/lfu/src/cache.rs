@@ -64,9 +64,7 @@ impl Lfu {
         if from != SENTINEL {
             self.leave(list, slot, from);
         }
-        if place != Some(slot) {
-            list.move_before(slot, place);
-        }
+        list.move_before(slot, place);
         *list.mark_mut(slot) = to;
         self.runs[to].newest = Some(slot);
         self.runs[to].len += 1;

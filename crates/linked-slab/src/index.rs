@@ -72,11 +72,11 @@ impl StoredHash {
 }
 
 impl ShortHash {
-    /// Takes the low half, on which std's `HashMap` relies too, times 2^32 over the golden ratio.
-    /// Without that a fast hasher, on consecutive integers and an unlucky seed, crowds a few groups.
+    /// Multiplying by 2^64 over the golden ratio draws on every bit. Without it a fast hasher, on
+    /// consecutive integers and an unlucky seed, crowds a few groups and costs twice the time.
     #[inline]
     pub(crate) fn new(hash: u64) -> Self {
-        Self((hash as u32).wrapping_mul(0x9e37_79b9))
+        Self((hash.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32)
     }
 
     #[inline]

@@ -87,6 +87,9 @@ impl Ring {
 
     #[inline]
     pub(crate) fn move_before(&mut self, slot: Slot, next: Slot) {
+        if slot == next {
+            return;
+        }
         self.unlink(slot);
         let prev = mem::replace(&mut self.links[next.position()].prev, slot);
         self.links[prev.position()].next = slot;

@@ -14,7 +14,7 @@ pub const MAX_LEN: usize = 1 << 31;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Mark(pub u32);
 
-/// The 32 bits that a slab keeps of a hash.
+/// The 32 bits that a slab keeps of a hash. They depend on all of it.
 #[inline]
 pub fn fingerprint(hash: u64) -> u32 {
     ShortHash::new(hash).stored().get().0

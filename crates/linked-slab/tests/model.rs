@@ -1,5 +1,6 @@
 //! The slab against a `Vec`, with its structure validated after every call.
 
+use std::collections::HashSet;
 use std::fmt::Debug;
 
 use linked_slab::LinkedSlab;
@@ -51,11 +52,13 @@ fn compare<V: PartialEq + Debug>(hashes: u64, calls: &[Call], value: fn(u16) -> 
                 model.retain(|&other| other != key);
             }
             Call::MoveBefore(key, other) => {
-                if let Some(slot) = slab.find(hash(key), &key).filter(|_| key != other) {
+                if let Some(slot) = slab.find(hash(key), &key) {
                     slab.move_before(slot, slab.find(hash(other), &other));
-                    model.retain(|&kept| kept != key);
-                    let place = model.iter().position(|&kept| kept == other);
-                    model.insert(place.unwrap_or(model.len()), key);
+                    let place_of = |key| model.iter().position(|&kept| kept == key);
+                    let (from, to) =
+                        (place_of(key).unwrap(), place_of(other).unwrap_or(model.len()));
+                    model.insert(to, key);
+                    model.remove(from + usize::from(to <= from));
                 }
             }
             Call::Shrink => {
@@ -87,4 +90,13 @@ fn small_entries_agree_with_a_vec() {
 #[test]
 fn boxed_entries_agree_with_a_vec() {
     spec_kit::agree(hashes(), call(), |hashes, calls| compare(hashes, calls, |key| [key; 40]));
+}
+
+#[test]
+fn hashes_that_differ_in_only_a_few_bits_are_spread() {
+    for shift in [0, 16, 32, 48] {
+        let prints = (0..1_000_u64).map(|key| linked_slab::fingerprint(key << shift));
+        let places: HashSet<_> = prints.map(|print| print >> 26).collect();
+        assert_eq!(places.len(), 64, "from bit {shift}");
+    }
 }
