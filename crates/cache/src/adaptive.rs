@@ -93,7 +93,9 @@ pub(crate) struct Adaptive {
     step: u64,
     /// How far it is ahead of LRU.
     lead: u32,
-    window: u64,
+    /// Its share, which is under the whole.
+    window: u32,
+    age_of_last_hit: u16,
     main_len: u32,
     newest_in_main: Option<Slot>,
     /// By queue.
@@ -104,14 +106,12 @@ pub(crate) struct Adaptive {
 impl Adaptive {
     #[inline(always)]
     pub(crate) fn touch<'a, K, V>(&mut self, list: &'a mut List<K, V>, slot: Slot) -> &'a mut V {
+        // One hit late, so that this is done while the entry is still on its way from memory.
+        self.learn_from_hit(self.age_of_last_hit);
         let standing = Standing::of(list, slot);
         let age = self.age(standing.last_use);
-        self.clock = self.clock.wrapping_add(self.step * u64::from(age >= ONE_VISIT));
-        // LRU would have missed this one. What the lead has no room for shrinks the window again.
-        let lead = u64::from(self.lead) + self.step * u64::from(age > BEYOND_LRU);
-        self.lead = MAX_LEAD.min(lead) as u32;
-        self.window = self.window.saturating_sub(lead.saturating_sub(MAX_LEAD) / 4).max(MIN_WINDOW);
-        if self.window > LRU_WINDOW && standing.queue == Queue::Window {
+        self.age_of_last_hit = age;
+        if self.window() > LRU_WINDOW && standing.queue == Queue::Window {
             Standing { last_use: self.now(), ..standing }.save(list, slot);
             return list.move_to_front(slot);
         }
@@ -179,23 +179,32 @@ impl Adaptive {
         }
     }
 
+    #[inline(always)]
+    fn learn_from_hit(&mut self, age: u16) {
+        self.clock = self.clock.wrapping_add(self.step * u64::from(age >= ONE_VISIT));
+        // LRU would have missed this one. What the lead has no room for shrinks the window again.
+        let lead = u64::from(self.lead) + self.step * u64::from(age > BEYOND_LRU);
+        self.lead = MAX_LEAD.min(lead) as u32;
+        self.set_window(self.window().saturating_sub(lead.saturating_sub(MAX_LEAD) / 4));
+    }
+
     /// Learns from a key that has come back, and tells whether it belongs in the main queue.
     #[inline]
     fn welcome_back<K, V>(&mut self, list: &mut List<K, V>, ghost: Ghost) -> bool {
-        let age = self.age(ghost.last_use);
+        let (age, mut window) = (self.age(ghost.last_use), self.window());
         if self.evictions_of(ghost.queue).wrapping_sub(ghost.left) < ONLY_JUST {
-            self.window = match ghost.queue {
-                Queue::Window => self.window + self.step,
-                Queue::Main => self.window.saturating_sub(self.step),
+            window = match ghost.queue {
+                Queue::Window => window + self.step,
+                Queue::Main => window.saturating_sub(self.step),
             };
         }
         if age < TURN {
-            self.window += self.step.saturating_sub(self.lead.into());
+            window += self.step.saturating_sub(self.lead.into());
             // Twice, since about half of such keys have lost their ghosts.
             self.lead = u64::from(self.lead).saturating_sub(2 * self.step) as u32;
         }
-        self.window = self.window.clamp(MIN_WINDOW, MAX_WINDOW);
-        if u64::from(self.main_len + 2) * self.step < WHOLE - self.window {
+        self.set_window(window);
+        if u64::from(self.main_len + 2) * self.step < WHOLE - self.window() {
             return true;
         }
         // In a loop the two ages are nearly equal, and a swap would only lose the next hit.
@@ -241,14 +250,24 @@ impl Adaptive {
     fn measure(&mut self, len: usize) {
         if (len as u64 * self.step).abs_diff(WHOLE) > WHOLE / 128 {
             self.step = WHOLE / len.max(1) as u64;
-            self.window = self.window.max(MIN_WINDOW);
+            self.set_window(self.window());
             self.ghosts.fit(len);
         }
     }
 
     #[inline]
+    fn window(&self) -> u64 {
+        self.window.into()
+    }
+
+    #[inline]
+    fn set_window(&mut self, share: u64) {
+        self.window = share.clamp(MIN_WINDOW, MAX_WINDOW) as u32;
+    }
+
+    #[inline]
     fn is_main_full(&self) -> bool {
-        u64::from(self.main_len + 1) * self.step > WHOLE - self.window
+        u64::from(self.main_len + 1) * self.step > WHOLE - self.window()
     }
 
     #[inline]

@@ -251,3 +251,14 @@ impl<K, V> Shard<K, V> {
         self.deadlines.follow(moves, slots);
     }
 }
+
+#[cfg(all(test, target_pointer_width = "64"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_a_call_writes_lies_in_two_cache_lines() {
+        let (lock, front_and_len) = (8, 8);
+        assert!(lock + mem::offset_of!(Shard<u64, u64>, entries) + front_and_len <= 128);
+    }
+}
