@@ -19,7 +19,7 @@
 //! | `size_of::<(K, V)>()` | bytes an entry |
 //! |---|---|
 //! | 16, such as two `u64`s | 62 |
-//! | 32, such as a `String` and a `u64` | 82 |
+//! | 32, such as a `String` and a `u64` | 79 |
 //! | over 32 | that size + 40 |
 //!
 //! A cache holds at most 2<sup>31</sup> entries, whatever its capacity.
