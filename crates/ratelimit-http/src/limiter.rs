@@ -37,8 +37,7 @@ struct Shared {
     reload_errors: AtomicU64,
 }
 
-/// The rules in force hold the first of these that there is.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 struct Proxies {
     in_rules: Option<Vec<Network>>,
     in_code: Option<Vec<Network>>,
@@ -124,21 +123,18 @@ impl RuleLimiter {
     ///
     /// # Errors
     /// If a rule is outside the range in which Redis is exact. The old rules then stay.
-    pub fn set_rules(&self, mut rules: Rules) -> Result<(), RulesError> {
+    pub fn set_rules(&self, rules: Rules) -> Result<(), RulesError> {
         let mut proxies = lock(&self.0.proxies);
-        let in_rules = rules.trusted_proxies.clone();
-        rules.trusted_proxies = in_rules.clone().or_else(|| proxies.in_code.clone());
-        self.0.enforce(rules)?;
-        proxies.in_rules = in_rules;
+        let changed = Proxies { in_rules: rules.trusted_proxies.clone(), ..proxies.clone() };
+        self.0.enforce(rules, &changed)?;
+        *proxies = changed;
         Ok(())
     }
 
     pub(crate) fn trust_proxies(&self, networks: Vec<Network>) -> Result<(), RulesError> {
         let mut proxies = lock(&self.0.proxies);
-        proxies.in_code = Some(networks.clone());
-        let mut rules = self.with_rules(Rules::clone);
-        rules.trusted_proxies = proxies.in_rules.clone().or(Some(networks));
-        self.0.enforce(rules)
+        proxies.in_code = Some(networks);
+        self.0.enforce(self.with_rules(Rules::clone), &proxies)
     }
 
     /// Applies each change of `source`, for ever. A broken one is logged, and the old rules stay.
@@ -216,7 +212,8 @@ impl RuleLimiter {
 }
 
 impl Shared {
-    fn enforce(&self, rules: Rules) -> Result<(), RulesError> {
+    fn enforce(&self, mut rules: Rules, proxies: &Proxies) -> Result<(), RulesError> {
+        rules.trusted_proxies = proxies.in_rules.as_ref().or(proxies.in_code.as_ref()).cloned();
         self.table.store(Arc::new(self.table.load().succeeded_by(rules)?));
         Ok(())
     }
