@@ -250,7 +250,7 @@ impl Adaptive {
     fn measure(&mut self, len: usize) {
         if (len as u64 * self.step).abs_diff(WHOLE) > WHOLE / 128 {
             self.step = WHOLE / len.max(1) as u64;
-            self.set_window(self.window());
+            self.window = self.window.max(MIN_WINDOW as u32);
             self.ghosts.fit(len);
         }
     }

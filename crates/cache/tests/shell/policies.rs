@@ -60,7 +60,7 @@ fn it_finds_its_way_back_from_lru_when_a_loop_begins() {
 fn shards_make_room_for_a_working_set_that_fits_the_whole() {
     let ratios =
         hit_ratios(|number, _| if number < 3_000 { 10_000 + number } else { number % 950 });
-    assert!(ratios.iter().all(|&ratio| ratio > 0.83), "{ratios:?}");
+    assert!(ratios.iter().all(|&ratio| ratio > 0.88), "{ratios:?}");
 }
 
 #[test]
