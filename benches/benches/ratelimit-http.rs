@@ -21,6 +21,13 @@ const REFUSING: &str = "the layer's added time, refusing";
 const RULES: &str = "the layer's added time, 3 of 20 rules";
 const PEER: &str = "tower_governor";
 const BARE: &str = "no layer";
+const HEADERS: [HeaderName; 5] = [
+    HeaderName::from_static("x-ratelimit-limit"),
+    HeaderName::from_static("x-ratelimit-remaining"),
+    HeaderName::from_static("x-ratelimit-reset"),
+    HeaderName::from_static("ratelimit"),
+    HeaderName::from_static("ratelimit-policy"),
+];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Way {
@@ -98,13 +105,7 @@ fn hello(_: Request<()>) -> std::future::Ready<Result<Response<Body>, Infallible
 
 /// The peer writes two of our five headers. These are the rest, as cheaply as a user would add them.
 fn add_the_other_headers(mut response: Response<Body>) -> Response<Body> {
-    const NAMES: [HeaderName; 4] = [
-        HeaderName::from_static("x-ratelimit-remaining"),
-        HeaderName::from_static("x-ratelimit-reset"),
-        HeaderName::from_static("ratelimit"),
-        HeaderName::from_static("ratelimit-policy"),
-    ];
-    let ([remaining, reset, state, policy], headers) = (NAMES, response.headers_mut());
+    let ([_, remaining, reset, state, policy], headers) = (HEADERS, response.headers_mut());
     let text = ["\"api\";r=", headers[remaining].to_str().unwrap(), ";t=1"].concat();
     headers.insert(reset, SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs().into());
     headers.insert(state, text.try_into().unwrap());
@@ -114,14 +115,7 @@ fn add_the_other_headers(mut response: Response<Body>) -> Response<Body> {
 
 /// With no limiter, and no text to write.
 fn add_five_fixed_headers(mut response: Response<Body>) -> Response<Body> {
-    const NAMES: [HeaderName; 5] = [
-        HeaderName::from_static("x-ratelimit-limit"),
-        HeaderName::from_static("x-ratelimit-remaining"),
-        HeaderName::from_static("x-ratelimit-reset"),
-        HeaderName::from_static("ratelimit"),
-        HeaderName::from_static("ratelimit-policy"),
-    ];
-    for name in NAMES {
+    for name in HEADERS {
         response.headers_mut().insert(name, const { HeaderValue::from_static("1") });
     }
     response
