@@ -250,7 +250,8 @@ impl Adaptive {
     fn measure(&mut self, len: usize) {
         if (len as u64 * self.step).abs_diff(WHOLE) > WHOLE / 128 {
             self.step = WHOLE / len.max(1) as u64;
-            self.window = self.window.max(MIN_WINDOW as u32);
+            // A new policy's window is zero, which is under its floor.
+            self.set_window(self.window());
             self.ghosts.fit(len);
         }
     }
