@@ -1,7 +1,9 @@
 //! A child process, and a port for it.
 
 use std::fs::{self, File};
-use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::iter;
+use std::net::{Ipv4Addr, SocketAddr, TcpStream};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::LazyLock;
@@ -9,11 +11,15 @@ use std::sync::atomic::{AtomicU16, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use socket2::{Domain, Socket, Type};
 use tempfile::NamedTempFile;
 use which::which;
 
 /// Only so that a test which would hang fails.
 const PATIENCE: Duration = Duration::from_secs(60);
+
+/// Below those that outgoing connections take, so a free one is still free a moment later.
+const PORTS: Range<u16> = 12_000..30_000;
 
 /// Waits until `condition` holds, and panics with `what` if it never does.
 #[track_caller]
@@ -25,11 +31,19 @@ pub fn eventually(what: &str, mut condition: impl FnMut() -> bool) {
     }
 }
 
-/// A port below those that outgoing connections take, so it is still free a moment later.
+/// A port that nothing listens on.
 pub fn free_port() -> u16 {
-    static NEXT: LazyLock<AtomicU16> = LazyLock::new(|| fastrand::u16(12_000..30_000).into());
-    let mut ports = std::iter::repeat_with(|| NEXT.fetch_add(1, Ordering::Relaxed));
-    ports.find(|&port| TcpListener::bind((Ipv4Addr::LOCALHOST, port)).is_ok()).expect("endless")
+    static NEXT: LazyLock<AtomicU16> = LazyLock::new(|| fastrand::u16(..).into());
+    let next = || PORTS.start + NEXT.fetch_add(1, Ordering::Relaxed) % (PORTS.end - PORTS.start);
+    iter::repeat_with(next).take(PORTS.len()).find(|&port| can_bind(port)).expect("a free port")
+}
+
+/// It must not listen. A program that another thread is starting holds a copy of the socket for a
+/// moment, and would answer in place of the server that is not up yet.
+fn can_bind(port: u16) -> bool {
+    let socket = Socket::new(Domain::IPV4, Type::STREAM, None).expect("a socket");
+    socket.set_reuse_address(true).expect("the server can bind beside such a copy");
+    socket.bind(&SocketAddr::from((Ipv4Addr::LOCALHOST, port)).into()).is_ok()
 }
 
 /// The first of these programs that is installed.
