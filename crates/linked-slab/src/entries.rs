@@ -1,14 +1,14 @@
 //! The keys and values, by slot.
 //!
-//! Nearly half of the slots are empty, which is what keeps the index fast. A small entry lies in
-//! the array, so a hit follows no pointer. A large one is boxed, so that empty slots stay cheap.
-//! The choice is a constant, and the other path compiles to nothing.
+//! A small entry lies in the array, so a hit follows no pointer. A large one is boxed, so that empty
+//! slots stay cheap. The choice is a constant, and the other path compiles to nothing.
 
 use std::mem;
 
 use prefetch_index::prefetch_index;
 
-use crate::index::{Slot, StoredHash};
+use crate::index::{ShortHash, StoredHash};
+use crate::layout::{Slot, is_packed};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Entry<K, V, M> {
@@ -16,6 +16,13 @@ pub(crate) struct Entry<K, V, M> {
     pub(crate) mark: M,
     pub(crate) key: K,
     pub(crate) value: V,
+}
+
+impl<K, V, M: Default> Entry<K, V, M> {
+    #[inline]
+    pub(crate) fn new(hash: ShortHash, key: K, value: V) -> Self {
+        Self { hash: hash.stored(), mark: M::default(), key, value }
+    }
 }
 
 type Slots<T> = Box<[Option<T>]>;
@@ -30,16 +37,30 @@ pub(crate) struct Entries<K, V, M> {
 const TAKEN: &str = "the slot holds an entry";
 
 impl<K, V, M> Entries<K, V, M> {
-    const BOXED: bool = size_of::<(K, V)>() > 32;
+    const BOXED: bool = size_of::<(K, V)>() > if is_packed::<M>() { 64 } else { 32 };
 
-    /// Entries for every two groups of 16 slots, when full. The larger a slot, the fewer may go to waste.
-    pub(crate) const LOAD: usize = if size_of::<(K, V)>() <= 16 || Self::BOXED { 17 } else { 20 };
+    /// Whether an empty slot wastes little.
+    pub(crate) const SLOT_IS_SMALL: bool = size_of::<(K, V)>() <= 16 || Self::BOXED;
 
     pub(crate) fn new(slots: usize) -> Self {
         let (inline, boxed) = if Self::BOXED { (0, slots) } else { (slots, 0) };
         Self {
             inline: (0..inline).map(|_| None).collect(),
             boxed: (0..boxed).map(|_| None).collect(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn slots(&self) -> usize {
+        if Self::BOXED { self.boxed.len() } else { self.inline.len() }
+    }
+
+    #[inline]
+    pub(crate) fn is_taken(&self, slot: Slot) -> bool {
+        if Self::BOXED {
+            self.boxed[slot.position()].is_some()
+        } else {
+            self.inline[slot.position()].is_some()
         }
     }
 

@@ -1,7 +1,7 @@
 //! The hash index: which slot a key is in, or should go to.
 //!
 //! A cache under pressure misses, evicts and inserts on most calls, so the index makes all three
-//! cheap. Slots come in groups of 16, with a one-byte tag for each, and one SIMD comparison reads a
+//! cheap. Each entry has a one-byte tag in a group of up to 16, and one SIMD comparison reads a
 //! whole group. A miss is thus decided without touching any entry. A full group spills into the
 //! next and counts what it spilled, so removal leaves no tombstones, and at a steady size the index
 //! is never rebuilt.
@@ -9,51 +9,8 @@
 use std::hint::cold_path;
 use std::num::NonZeroU32;
 
-use wide::u8x16;
-
-/// Slots in a group.
-const LANES: usize = 16;
-/// The tag of a slot with no entry.
-const FREE: u8 = 0;
-/// The tag of the sentinel's slot, which no hash has.
-const RESERVED: u8 = u8::MAX;
-
-/// An entry's position in the array. It holds until the slab grows or shrinks.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Slot(u32);
-
-impl Slot {
-    /// The list's sentinel has the first lane of the first group.
-    pub(crate) const SENTINEL: Self = Self(0);
-
-    /// The slot with this [`position`](Self::position).
-    #[inline]
-    pub fn at(position: usize) -> Self {
-        Self(position as u32)
-    }
-
-    #[inline]
-    fn new(group: usize, lane: usize) -> Self {
-        Self::at(group * LANES + lane)
-    }
-
-    /// This slot, unless it is the sentinel's.
-    #[inline]
-    pub(crate) fn entry(self) -> Option<Self> {
-        (self != Self::SENTINEL).then_some(self)
-    }
-
-    #[inline]
-    fn group_and_lane(self) -> (usize, usize) {
-        (self.position() / LANES, self.position() % LANES)
-    }
-
-    /// For an array that is kept beside the slab. It is below [`slots`](crate::LinkedSlab::slots).
-    #[inline]
-    pub fn position(self) -> usize {
-        self.0 as usize
-    }
-}
+use crate::groups::{FREE, Groups, LANES, Tags};
+use crate::layout::{Slot, is_packed};
 
 /// As much of a hash as the index uses.
 #[derive(Debug, Clone, Copy)]
@@ -86,91 +43,82 @@ impl ShortHash {
 
     /// The hash's tag, in every lane.
     #[inline]
-    fn tags(self) -> &'static Group {
-        &TAGS[usize::from(self.0 as u8)]
+    fn tags(self) -> &'static Tags {
+        Tags::of(self.0 as u8)
     }
 }
 
-/// One load both steers clear of the two special tags and fills the lanes, which takes seven instructions.
-const TAGS: &[Group; 256] = &{
-    let mut tags = [Group([FREE + 1; LANES]); 256];
-    let mut byte = 1;
-    while byte < RESERVED as usize {
-        tags[byte] = Group([byte as u8; LANES]);
-        byte += 1;
-    }
-    tags
-};
-
-/// A tag for each of a group's slots.
-#[derive(Debug, Clone, Copy)]
-#[repr(align(16))]
-struct Group([u8; LANES]);
-
-impl Group {
-    const EMPTY: Self = Self([FREE; LANES]);
-
-    /// A bit for each lane in which the two groups have the same tag.
-    #[inline]
-    fn matching(&self, other: &Self) -> u32 {
-        u8x16::from(self.0).simd_eq(u8x16::from(other.0)).to_bitmask()
-    }
-}
-
-/// The positions of a mask's bits.
-struct Lanes(u32);
-
-impl Iterator for Lanes {
-    type Item = usize;
-
-    #[inline]
-    fn next(&mut self) -> Option<usize> {
-        let lane = NonZeroU32::new(self.0)?.trailing_zeros();
-        self.0 &= self.0 - 1;
-        Some(lane as usize)
-    }
-}
-
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Index {
-    groups: Box<[Group]>,
+#[derive(Debug, Clone)]
+pub(crate) struct Index<M> {
+    pub(crate) groups: Groups<M>,
     /// For each group, how many entries passed it by because it was full.
     spilled: Box<[u8]>,
 }
 
-impl Index {
+impl<M> Index<M> {
     pub(crate) fn new(groups: usize) -> Self {
-        let mut index =
-            Self { groups: vec![Group::EMPTY; groups].into(), spilled: vec![0; groups].into() };
-        if let Some(first) = index.groups.first_mut() {
-            first.0[Slot::SENTINEL.position()] = RESERVED;
-        }
-        index
-    }
-
-    #[inline]
-    pub(crate) fn groups(&self) -> usize {
-        self.groups.len()
-    }
-
-    /// How long the array must be, with the sentinel.
-    #[inline]
-    pub(crate) fn slots(&self) -> usize {
-        self.groups() * LANES
+        Self { groups: Groups::new(groups), spilled: vec![0; groups].into() }
     }
 
     #[inline(always)]
     pub(crate) fn find(&self, hash: ShortHash, is_match: impl Fn(Slot) -> bool) -> Option<Slot> {
+        self.probe(hash, is_match).map(|(slot, _)| slot)
+    }
+
+    #[inline]
+    pub(crate) fn prefetch(&self, hash: ShortHash) {
+        self.groups.prefetch(self.home(hash));
+    }
+
+    /// Takes a free lane for `hash`, and gives its slot, which if packed is the `wanted` one.
+    /// The caller never lets the lanes run out.
+    #[inline(always)]
+    pub(crate) fn claim(&mut self, hash: ShortHash, wanted: Slot) -> Slot {
         let mut at = self.home(hash);
         loop {
-            let mut lanes = self.groups.get(at)?.matching(hash.tags());
-            while lanes != 0 {
-                let slot = Slot::new(at, lanes.trailing_zeros() as usize);
+            let tags = self.groups.tags_mut(at);
+            if let Some(lane) = tags.matching(&Tags::EMPTY).next() {
+                tags.0[lane] = hash.tags().0[0];
+                return self.groups.assign(at, lane, wanted);
+            }
+            cold_path();
+            self.count_spill(at, 1);
+            at = self.after(at);
+        }
+    }
+
+    /// Undoes the [`claim`](Self::claim) that gave `slot`.
+    #[inline(always)]
+    pub(crate) fn release(&mut self, hash: ShortHash, slot: Slot) {
+        let (group, lane) = if is_packed::<M>() {
+            self.probe(hash, |found| found == slot).expect("the slot is in the index").1
+        } else {
+            (slot.position() / LANES, slot.position() % LANES)
+        };
+        self.groups.tags_mut(group).0[lane] = FREE;
+        let mut at = self.home(hash);
+        while at != group {
+            cold_path();
+            self.count_spill(at, -1);
+            at = self.after(at);
+        }
+    }
+
+    /// The slot that matches, with its group and lane.
+    #[inline(always)]
+    fn probe(
+        &self,
+        hash: ShortHash,
+        is_match: impl Fn(Slot) -> bool,
+    ) -> Option<(Slot, (usize, usize))> {
+        let mut at = self.home(hash);
+        loop {
+            for lane in self.groups.tags(at)?.matching(hash.tags()) {
+                let slot = self.groups.slot(at, lane);
                 if is_match(slot) {
-                    return Some(slot);
+                    return Some((slot, (at, lane)));
                 }
                 cold_path();
-                lanes &= lanes - 1;
             }
             if self.spilled[at] == 0 {
                 return None;
@@ -181,51 +129,6 @@ impl Index {
                 return None;
             }
         }
-    }
-
-    /// Takes a free slot for `hash`. The caller never lets them run out.
-    #[inline]
-    pub(crate) fn claim(&mut self, hash: ShortHash) -> Slot {
-        let mut at = self.home(hash);
-        loop {
-            let group = &mut self.groups[at];
-            let free = group.matching(&Group::EMPTY);
-            if free != 0 {
-                let lane = free.trailing_zeros() as usize;
-                group.0[lane] = hash.tags().0[0];
-                return Slot::new(at, lane);
-            }
-            cold_path();
-            self.count_spill(at, 1);
-            at = self.after(at);
-        }
-    }
-
-    #[inline]
-    pub(crate) fn is_taken(&self, slot: Slot) -> bool {
-        let (group, lane) = slot.group_and_lane();
-        self.groups[group].0[lane] != FREE
-    }
-
-    /// Undoes the [`claim`](Self::claim) that gave `slot`.
-    #[inline]
-    pub(crate) fn release(&mut self, hash: ShortHash, slot: Slot) {
-        let (group, lane) = slot.group_and_lane();
-        self.groups[group].0[lane] = FREE;
-        let mut at = self.home(hash);
-        while at != group {
-            cold_path();
-            self.count_spill(at, -1);
-            at = self.after(at);
-        }
-    }
-
-    /// The slots that are taken, in array order and without the sentinel's.
-    pub(crate) fn taken(&self) -> impl Iterator<Item = Slot> {
-        self.groups.iter().enumerate().flat_map(|(at, group)| {
-            let taken = !group.matching(&Group::EMPTY) as u16 & !u16::from(at == 0);
-            Lanes(taken.into()).map(move |lane| Slot::new(at, lane))
-        })
     }
 
     /// A count that reaches its maximum has lost track, so it stays there.
@@ -239,11 +142,11 @@ impl Index {
     /// Scales the hash onto the groups, whose number need not be a power of two.
     #[inline]
     fn home(&self, hash: ShortHash) -> usize {
-        ((u64::from(hash.0) * self.groups() as u64) >> 32) as usize
+        ((u64::from(hash.0) * self.groups.len() as u64) >> 32) as usize
     }
 
     #[inline]
     fn after(&self, group: usize) -> usize {
-        if group + 1 == self.groups() { 0 } else { group + 1 }
+        if group + 1 == self.groups.len() { 0 } else { group + 1 }
     }
 }

@@ -17,13 +17,17 @@
 #![forbid(unsafe_code)]
 
 mod entries;
+mod groups;
+mod growth;
 mod index;
 mod iter;
+mod layout;
 mod put;
 mod ring;
 mod slab;
 
-pub use index::Slot;
+pub use growth::{MAX_LEN, Moves};
 pub use iter::{IntoIter, Iter, IterMut};
+pub use layout::Slot;
 pub use put::Put;
-pub use slab::{LinkedSlab, MAX_LEN, Mark, Moves, fingerprint};
+pub use slab::{LinkedSlab, Mark, fingerprint};

@@ -30,12 +30,15 @@ pub(crate) struct Ring {
     /// The sentinel's `next`, which every hit reads and writes. The one in `links` is never read.
     front: Slot,
     len: u32,
+    /// If packed, the slot that was last left empty. Its `next` is the one before it, and so on.
+    gap: Slot,
     links: Box<[Links]>,
 }
 
 impl Ring {
     pub(crate) fn new(slots: usize) -> Self {
-        Self { front: Slot::SENTINEL, len: 0, links: vec![Links::ALONE; slots].into() }
+        let links = vec![Links::ALONE; slots].into();
+        Self { front: Slot::SENTINEL, len: 0, gap: Slot::SENTINEL, links }
     }
 
     #[inline]
@@ -74,6 +77,20 @@ impl Ring {
     pub(crate) fn remove(&mut self, slot: Slot) {
         self.unlink(slot);
         self.len -= 1;
+    }
+
+    /// Keeps a slot that has been removed for [`take_gap`](Self::take_gap).
+    #[inline]
+    pub(crate) fn leave_gap(&mut self, slot: Slot) {
+        self.links[slot.position()].next = mem::replace(&mut self.gap, slot);
+    }
+
+    /// The last gap that was left, or with none the slot after all that are taken.
+    #[inline]
+    pub(crate) fn take_gap(&mut self) -> Slot {
+        let Some(gap) = self.gap.entry() else { return Slot::at(self.len() + 1) };
+        self.gap = self.links(gap).next;
+        gap
     }
 
     #[inline]
@@ -118,10 +135,10 @@ impl Ring {
         moved: impl Fn(Slot) -> Slot,
     ) -> Self {
         let mut new = Self::new(slots);
-        for slot in taken {
+        taken.for_each(|slot| {
             let Links { prev, next } = self.links(slot);
             new.links[moved(slot).position()] = Links { prev: moved(prev), next: moved(next) };
-        }
+        });
         if self.len > 0 {
             (new.front, new.len) = (moved(self.front), self.len);
             new.links[Slot::SENTINEL.position()].prev = moved(self.back());

@@ -3,12 +3,11 @@
 use std::borrow::Borrow;
 use std::mem;
 
+use crate::MAX_LEN;
 use crate::entries::{Entries, Entry};
-use crate::index::{Index, ShortHash, Slot};
+use crate::index::{Index, ShortHash};
+use crate::layout::{Slot, is_packed};
 use crate::ring::Ring;
-
-/// The most entries that a slab holds, so that every slot's number fits in 32 bits.
-pub const MAX_LEN: usize = 1 << 31;
 
 /// Four bytes for a policy to note on each entry, which usually fit in padding.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -18,23 +17,6 @@ pub struct Mark(pub u32);
 #[inline]
 pub fn fingerprint(hash: u64) -> u32 {
     ShortHash::new(hash).stored().get().0
-}
-
-/// Where each entry went when the slab grew or shrank.
-#[derive(Debug)]
-pub struct Moves(Vec<Slot>);
-
-impl Moves {
-    /// Each entry's old slot, and its new one.
-    pub fn iter(&self) -> impl Iterator<Item = (Slot, Slot)> {
-        let all = self.0.iter().enumerate().map(|(from, to)| (Slot::at(from), *to));
-        all.filter(|(_, to)| *to != Slot::SENTINEL)
-    }
-
-    /// The new slot of the entry that was in `slot`.
-    pub fn of(&self, slot: Slot) -> Slot {
-        self.0[slot.position()]
-    }
 }
 
 /// Key-value entries in a list, each found in O(1) by its hash. `M` is a mark that the list's
@@ -47,7 +29,7 @@ impl Moves {
 pub struct LinkedSlab<K, V, M = ()> {
     /// First, since it has the only fields that change.
     pub(crate) ring: Ring,
-    index: Index,
+    pub(crate) index: Index<M>,
     pub(crate) entries: Entries<K, V, M>,
 }
 
@@ -60,7 +42,7 @@ impl<K, V, M> Default for LinkedSlab<K, V, M> {
 impl<K, V, M> LinkedSlab<K, V, M> {
     /// An empty slab, which has allocated nothing.
     pub fn new() -> Self {
-        Self { ring: Ring::new(0), index: Index::default(), entries: Entries::new(0) }
+        Self { ring: Ring::new(0), index: Index::new(0), entries: Entries::new(0) }
     }
 
     /// The number of entries.
@@ -73,12 +55,6 @@ impl<K, V, M> LinkedSlab<K, V, M> {
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.len() == 0
-    }
-
-    /// Whether one more entry would make it grow.
-    #[inline]
-    pub fn is_full(&self) -> bool {
-        self.len() == self.room()
     }
 
     /// The slot of `key`, which was stored with this `hash`.
@@ -139,6 +115,19 @@ impl<K, V, M> LinkedSlab<K, V, M> {
         self.entries.get(slot).hash.get().0
     }
 
+    /// Starts to fetch the part of the index that [`find`](Self::find) will read.
+    #[inline]
+    pub fn prefetch_lookup(&self, hash: u64) {
+        self.index.prefetch(ShortHash::new(hash));
+    }
+
+    /// Starts to fetch what taking out the entry in `slot` will write to.
+    #[inline]
+    pub fn prefetch_removal(&self, slot: Slot) {
+        self.index.prefetch(self.entries.get(slot).hash.get());
+        self.prefetch_previous(slot);
+    }
+
     /// Starts to fetch the entry in front of the one in `slot`, for a walk from the back.
     #[inline]
     pub fn prefetch_previous(&self, slot: Slot) {
@@ -150,13 +139,13 @@ impl<K, V, M> LinkedSlab<K, V, M> {
     /// Whether `slot`, which once held an entry, holds one now.
     #[inline]
     pub fn is_taken(&self, slot: Slot) -> bool {
-        self.index.is_taken(slot)
+        self.entries.is_taken(slot)
     }
 
     /// How many slots there are, taken or not.
     #[inline]
     pub fn slots(&self) -> usize {
-        self.index.slots()
+        self.entries.slots()
     }
 
     /// The first entry of the list.
@@ -182,14 +171,33 @@ impl<K, V, M> LinkedSlab<K, V, M> {
     {
         self.reserve_toward(MAX_LEN);
         let hash = ShortHash::new(hash);
-        let slot = self.index.claim(hash);
-        self.entries.fill(slot, Entry { hash: hash.stored(), mark: M::default(), key, value });
+        let wanted = if is_packed::<M>() { self.ring.take_gap() } else { Slot::SENTINEL };
+        let slot = self.index.claim(hash, wanted);
+        self.entries.fill(slot, Entry::new(hash, key, value));
         self.ring.push_front(slot);
         slot
     }
 
-    /// Takes out the last entry and adds another at the front, without allocating. Returns the new
+    /// Takes out the entry in `old` and adds another at the front, without growing. Returns the new
     /// entry's slot, and the old entry.
+    #[inline(always)]
+    pub fn replace(&mut self, old: Slot, hash: u64, key: K, value: V) -> (Slot, K, V)
+    where
+        M: Default,
+    {
+        if !is_packed::<M>() {
+            let (old_key, old_value) = self.remove(old);
+            return (self.push_front(hash, key, value), old_key, old_value);
+        }
+        let hash = ShortHash::new(hash);
+        let removed = mem::replace(self.entries.get_mut(old), Entry::new(hash, key, value));
+        self.index.release(removed.hash.get(), old);
+        self.index.claim(hash, old);
+        self.ring.move_to_front(old);
+        (old, removed.key, removed.value)
+    }
+
+    /// [`replace`](Self::replace) for the last entry, which is quicker and never allocates.
     ///
     /// # Panics
     /// If the slab is empty.
@@ -199,17 +207,17 @@ impl<K, V, M> LinkedSlab<K, V, M> {
         M: Default,
     {
         assert!(!self.is_empty(), "there is no entry to replace");
+        if is_packed::<M>() {
+            self.prefetch_previous(self.ring.back());
+            return self.replace(self.ring.back(), hash, key, value);
+        }
         // Claimed first, so that the new slot need not wait for the old entry to be read.
         let hash = ShortHash::new(hash);
-        let slot = self.index.claim(hash);
+        let slot = self.index.claim(hash, Slot::SENTINEL);
         let (old, next_victim) = self.ring.replace_back(slot);
         // In a large cache, the next eviction would otherwise wait for its victim to be fetched.
         self.entries.prefetch(next_victim);
-        let removed = self.entries.exchange(
-            old,
-            slot,
-            Entry { hash: hash.stored(), mark: M::default(), key, value },
-        );
+        let removed = self.entries.exchange(old, slot, Entry::new(hash, key, value));
         self.index.release(removed.hash.get(), old);
         (slot, removed.key, removed.value)
     }
@@ -233,39 +241,27 @@ impl<K, V, M> LinkedSlab<K, V, M> {
     pub fn remove(&mut self, slot: Slot) -> (K, V) {
         let removed = self.entries.take(slot);
         self.ring.remove(slot);
+        if is_packed::<M>() {
+            self.ring.leave_gap(slot);
+        }
         self.index.release(removed.hash.get(), slot);
         (removed.key, removed.value)
     }
 
-    /// Makes room for one more entry in a slab that is meant to stop at `limit`, so that the last
-    /// doubling does not overshoot it. If it has to grow, every entry moves.
-    #[inline]
-    pub fn reserve_toward(&mut self, limit: usize) -> Option<Moves> {
-        let len = self.len();
-        self.is_full().then(|| {
-            assert!(len < MAX_LEN, "a slab holds at most {MAX_LEN} entries");
-            // Never under an eighth, or a limit that creeps upward would rebuild at every step.
-            let more = limit.saturating_sub(len).min(len + len / 8).max(len / 8 + 1);
-            self.rebuild(MAX_LEN.min(len + more))
-        })
-    }
-
-    /// Gives memory back if over half of it is unused, which moves every entry.
-    pub fn shrink(&mut self) -> Option<Moves> {
-        (self.len() < self.room() / 2).then(|| self.rebuild(self.len()))
-    }
-
     /// The entries in array order, which is quicker than following the links.
     pub fn by_slot(&self) -> impl Iterator<Item = (Slot, &K, &V)> {
-        self.index.taken().map(|slot| (slot, &self.entries.get(slot).key, self.value(slot)))
+        let taken = self.index.groups.candidates(self.slots()).filter(|&slot| self.is_taken(slot));
+        taken.map(|slot| (slot, &self.entries.get(slot).key, self.value(slot)))
     }
 
     /// Hands over every entry in array order, with the slot that it had.
     pub fn take_each(mut self, mut take: impl FnMut(Slot, K, V)) {
-        for slot in self.index.taken() {
-            let entry = self.entries.take(slot);
-            take(slot, entry.key, entry.value);
-        }
+        self.index.groups.candidates(self.slots()).for_each(|slot| {
+            if self.entries.is_taken(slot) {
+                let entry = self.entries.take(slot);
+                take(slot, entry.key, entry.value);
+            }
+        });
     }
 
     /// Checks that the entries, the list in both directions and the index agree.
@@ -273,7 +269,8 @@ impl<K, V, M> LinkedSlab<K, V, M> {
     /// # Panics
     /// If they do not. This walks everything, and is meant for tests.
     pub fn validate(&self) {
-        assert_eq!(self.index.taken().count(), self.len(), "entries in the index");
+        assert_eq!(self.by_slot().count(), self.len(), "entries in the array");
+        assert_eq!(self.index.groups.count_taken(), self.len(), "entries in the index");
         let (mut prev, mut slot) = (Slot::SENTINEL, self.ring.front());
         for _ in 0..self.len() {
             assert_eq!(self.ring.links(slot).prev, prev, "the link back from {slot:?}");
@@ -282,27 +279,5 @@ impl<K, V, M> LinkedSlab<K, V, M> {
             (prev, slot) = (slot, self.ring.links(slot).next);
         }
         assert_eq!((prev, slot), (self.ring.back(), Slot::SENTINEL), "the ring closes");
-    }
-
-    #[inline]
-    fn room(&self) -> usize {
-        MAX_LEN.min(self.index.groups() * Entries::<K, V, M>::LOAD / 2)
-    }
-
-    /// Goes in array order, which reads and writes memory in sequence, and then mends the links.
-    #[cold]
-    fn rebuild(&mut self, room: usize) -> Moves {
-        let index = Index::new((room * 2).div_ceil(Entries::<K, V, M>::LOAD));
-        let mut old_entries = mem::replace(&mut self.entries, Entries::new(index.slots()));
-        let old_index = mem::replace(&mut self.index, index);
-        let mut moves = Moves(vec![Slot::SENTINEL; old_index.slots()]);
-        for from in old_index.taken() {
-            let to = self.index.claim(old_entries.get(from).hash.get());
-            self.entries.adopt(to, &mut old_entries, from);
-            moves.0[from.position()] = to;
-        }
-        drop(old_entries);
-        self.ring = self.ring.relocated(self.slots(), old_index.taken(), |slot| moves.of(slot));
-        moves
     }
 }

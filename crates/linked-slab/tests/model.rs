@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fmt::Debug;
 
-use linked_slab::LinkedSlab;
+use linked_slab::{LinkedSlab, Mark};
 use proptest::prelude::*;
 
 #[derive(Debug, Clone, Copy)]
@@ -11,6 +11,8 @@ enum Call {
     /// Uses the keys from here, this many of them: adds those absent and moves those present.
     Use(u16, u16),
     ReplaceBack(u16),
+    /// The old key, and the new.
+    Replace(u16, u16),
     Remove(u16),
     MoveBefore(u16, u16),
     Shrink,
@@ -20,6 +22,7 @@ fn call() -> impl Strategy<Value = Call> {
     prop_oneof![
         4 => (0..200_u16, 1..30_u16).prop_map(|(first, count)| Call::Use(first, count)),
         4 => (200..u16::MAX).prop_map(Call::ReplaceBack),
+        4 => (0..200_u16, 200..u16::MAX).prop_map(|(old, new)| Call::Replace(old, new)),
         4 => (0..200_u16).prop_map(Call::Remove),
         3 => (0..200_u16, 0..200_u16).prop_map(|(key, other)| Call::MoveBefore(key, other)),
         1 => Just(Call::Shrink),
@@ -27,9 +30,9 @@ fn call() -> impl Strategy<Value = Call> {
 }
 
 /// With few distinct `hashes`, groups spill into each other and around the end of the array.
-fn compare<V: PartialEq + Debug>(hashes: u64, calls: &[Call], value: fn(u16) -> V) {
+fn compare<V: PartialEq + Debug, M: Default>(hashes: u64, calls: &[Call], value: fn(u16) -> V) {
     let hash = |key: u16| (u64::from(key) % hashes).wrapping_mul(0x9e37_79b9_7f4a_7cff);
-    let (mut slab, mut model) = (LinkedSlab::<u16, V>::new(), Vec::new());
+    let (mut slab, mut model) = (LinkedSlab::<u16, V, M>::new(), Vec::new());
     for &call in calls {
         match call {
             Call::Use(first, count) => (first..first + count).for_each(|key| {
@@ -45,7 +48,14 @@ fn compare<V: PartialEq + Debug>(hashes: u64, calls: &[Call], value: fn(u16) -> 
                 assert_eq!(Some(old), model.pop());
                 model.insert(0, key);
             }
-            Call::ReplaceBack(_) => {}
+            Call::Replace(old, key) if model.contains(&old) && !model.contains(&key) => {
+                let slot = slab.find(hash(old), &old).unwrap();
+                let (slot, old_key, old_value) = slab.replace(slot, hash(key), key, value(key));
+                assert_eq!((Some(slot), old_key, old_value), (slab.front(), old, value(old)));
+                model.retain(|&other| other != old);
+                model.insert(0, key);
+            }
+            Call::ReplaceBack(_) | Call::Replace(..) => {}
             Call::Remove(key) => {
                 let removed = slab.find(hash(key), &key).map(|slot| slab.remove(slot));
                 assert_eq!(removed, model.contains(&key).then(|| (key, value(key))));
@@ -82,14 +92,22 @@ fn hashes() -> impl Strategy<Value = u64> {
     prop_oneof![1..8_u64, Just(u64::MAX)]
 }
 
+/// A slab with marks is packed, and one without is spread.
+fn agree_in_both_layouts<V: PartialEq + Debug>(value: fn(u16) -> V) {
+    spec_kit::agree(hashes(), call(), |hashes, calls| {
+        compare::<V, ()>(hashes, calls, value);
+        compare::<V, Mark>(hashes, calls, value);
+    });
+}
+
 #[test]
 fn small_entries_agree_with_a_vec() {
-    spec_kit::agree(hashes(), call(), |hashes, calls| compare(hashes, calls, |key| key));
+    agree_in_both_layouts(|key| key);
 }
 
 #[test]
 fn boxed_entries_agree_with_a_vec() {
-    spec_kit::agree(hashes(), call(), |hashes, calls| compare(hashes, calls, |key| [key; 40]));
+    agree_in_both_layouts(|key| [key; 40]);
 }
 
 #[test]
