@@ -18,8 +18,6 @@
 //! Time is in *turns*. One has passed when as many keys as the shard holds have been used, so an age
 //! of under a turn means that LRU would still have the key.
 
-use std::hint::select_unpredictable;
-
 use linked_slab::{Mark, Moves, Slot, fingerprint};
 
 use crate::ghosts::{Ghost, Ghosts};
@@ -86,8 +84,11 @@ impl From<Standing> for Mark {
 }
 
 /// The list is the window, newest first, and then the main queue, newest first.
+/// What a hit writes comes first, to share a cache line with the shard's lock.
 #[derive(Debug, Default)]
+#[repr(C)]
 pub(crate) struct Adaptive {
+    newest_in_main: Option<Slot>,
     clock: u64,
     /// One entry's share. Zero until the first eviction, since only then is the size known.
     step: u64,
@@ -97,17 +98,18 @@ pub(crate) struct Adaptive {
     window: u32,
     age_of_last_hit: u16,
     main_len: u32,
-    newest_in_main: Option<Slot>,
-    /// By queue.
-    eviction_clocks: [u64; 2],
+    /// By queue. They count in sixteens, and so wrap after 16 turns.
+    eviction_clocks: [u32; 2],
     ghosts: Ghosts,
 }
 
 impl Adaptive {
     #[inline(always)]
     pub(crate) fn touch<'a, K, V>(&mut self, list: &'a mut List<K, V>, slot: Slot) -> &'a mut V {
-        // One hit late, so that this is done while the entry is still on its way from memory.
-        self.learn_from_hit(self.age_of_last_hit);
+        if self.step > 0 {
+            // One hit late, so that this is done while the entry is still on its way from memory.
+            self.learn_from_hit(self.age_of_last_hit);
+        }
         let standing = Standing::of(list, slot);
         let age = self.age(standing.last_use);
         self.age_of_last_hit = age;
@@ -115,18 +117,22 @@ impl Adaptive {
             Standing { last_use: self.now(), ..standing }.save(list, slot);
             return list.move_to_front(slot);
         }
-        // A hot entry is not written to, so that cores can keep sharing it. A branch would often be
-        // mispredicted, so the write goes elsewhere instead.
-        let is_news = (age >= ONE_VISIT) | (standing.uses < MAX_USES);
-        let used =
-            Standing { last_use: self.now(), uses: MAX_USES.min(standing.uses + 1), ..standing };
-        *select_unpredictable(is_news, list.mark_mut(slot), &mut Mark(0)) = used.into();
+        // A hot entry is not written to, so that cores can keep sharing it.
+        if age >= ONE_VISIT || standing.uses < MAX_USES {
+            let uses = MAX_USES.min(standing.uses + 1);
+            Standing { last_use: self.now(), uses, ..standing }.save(list, slot);
+        }
         list.value_mut(slot)
     }
 
+    /// Starts to fetch the ghosts' places for a newcomer and for its likely victim, and gives that.
     #[inline(always)]
-    pub(crate) fn expect(&self, hash: u64) {
+    pub(crate) fn expect<K, V>(&self, list: &List<K, V>, hash: u64) -> Option<Slot> {
         self.ghosts.prefetch(fingerprint(hash));
+        let border = self.newest_in_main.filter(|_| !self.is_main_full());
+        let victim = border.map_or(list.back(), |border| list.previous(border))?;
+        self.ghosts.prefetch(list.fingerprint(victim));
+        Some(victim)
     }
 
     #[inline(always)]
@@ -241,7 +247,7 @@ impl Adaptive {
     fn bury<K, V>(&mut self, list: &List<K, V>, slot: Slot) {
         let Standing { last_use, queue, .. } = Standing::of(list, slot);
         let clock = &mut self.eviction_clocks[queue as usize];
-        *clock = clock.wrapping_add(self.step);
+        *clock = clock.wrapping_add((self.step / 16) as u32);
         self.ghosts.add(list.fingerprint(slot), last_use, self.evictions_of(queue), queue);
     }
 
@@ -273,7 +279,7 @@ impl Adaptive {
 
     #[inline]
     fn evictions_of(&self, queue: Queue) -> u8 {
-        (self.eviction_clocks[queue as usize] / (WHOLE / 16)) as u8
+        (self.eviction_clocks[queue as usize] >> 24) as u8
     }
 
     #[inline]

@@ -34,6 +34,11 @@ impl Budget {
         self.capacity.load(Relaxed)
     }
 
+    #[inline]
+    pub(crate) fn is_spent(&self) -> bool {
+        self.free.load(Relaxed) == 0
+    }
+
     pub(crate) fn used(&self) -> u64 {
         // Room that is being gathered, as for a resize, is neither free nor in use.
         let _gathering = lock(&self.gathering);
@@ -66,16 +71,16 @@ impl Credit<'_> {
     /// Takes free room until it has `wanted`, and tells whether there was enough.
     #[inline]
     pub(crate) fn reach(&mut self, wanted: u64) -> bool {
-        let short = wanted.saturating_sub(self.amount);
-        if short > 0 {
-            let take = |free: u64| (free > 0).then(|| free.saturating_sub(short));
-            self.amount += self
-                .budget
-                .free
-                .fetch_update(Relaxed, Relaxed, take)
-                .map_or(0, |free| free.min(short));
-        }
-        self.amount >= wanted
+        self.amount >= wanted || !self.budget.is_spent() && self.take_free(wanted)
+    }
+
+    #[inline]
+    fn take_free(&mut self, wanted: u64) -> bool {
+        let short = wanted - self.amount;
+        let take = |free: u64| (free > 0).then(|| free.saturating_sub(short));
+        let free = self.budget.free.fetch_update(Relaxed, Relaxed, take).unwrap_or(0);
+        self.amount += free.min(short);
+        free >= short
     }
 
     #[inline]

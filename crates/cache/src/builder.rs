@@ -7,6 +7,7 @@ use std::time::Duration;
 use checked_sync::{CHECKING, ShortMutex};
 
 use crate::budget::Budget;
+use crate::lifetime::Lifetime;
 use crate::listener::Listener;
 use crate::shard::Shard;
 use crate::{Cache, Cause, Clock, ConfigError, Policy, RandomState};
@@ -24,7 +25,7 @@ pub(crate) struct Settings<K, V> {
     pub(crate) weigher: Option<Measure<K, V, u64>>,
     pub(crate) expire_after: Option<Measure<K, V, Duration>>,
     pub(crate) listener: Option<Box<Listener<K, V>>>,
-    pub(crate) time_to_live: Duration,
+    pub(crate) time_to_live: Lifetime,
 }
 
 /// Makes a [`Cache`]. Only the [`capacity`](Self::capacity) must be set.
@@ -32,7 +33,7 @@ pub(crate) struct Settings<K, V> {
 pub struct Builder<K, V, S = RandomState> {
     settings: Settings<K, V>,
     capacity: Option<u64>,
-    time_to_idle: Option<Duration>,
+    time_to_idle: Lifetime,
     policy: Policy,
     shards: Option<usize>,
     clock: Option<Clock>,
@@ -47,10 +48,10 @@ impl<K, V> Cache<K, V> {
                 weigher: None,
                 expire_after: None,
                 listener: None,
-                time_to_live: Duration::MAX,
+                time_to_live: Lifetime::ENDLESS,
             },
             capacity: None,
-            time_to_idle: None,
+            time_to_idle: Lifetime::ENDLESS,
             policy: Policy::default(),
             shards: None,
             clock: None,
@@ -84,13 +85,13 @@ impl<K, V, S> Builder<K, V, S> {
 
     /// An entry expires this long after it was last put or loaded.
     pub fn time_to_live(mut self, lifetime: Duration) -> Self {
-        self.settings.time_to_live = lifetime;
+        self.settings.time_to_live = lifetime.into();
         self
     }
 
     /// An entry expires this long after it was last used, if its lifetime has not ended before.
     pub fn time_to_idle(self, idle: Duration) -> Self {
-        Self { time_to_idle: Some(idle), ..self }
+        Self { time_to_idle: idle.into(), ..self }
     }
 
     /// Gives each entry its own lifetime, when it is put or loaded. A time to live caps it.
@@ -163,12 +164,11 @@ impl<K, V, S> Builder<K, V, S> {
         if !(1..=4_096).contains(&shards) {
             return Err(ConfigError::Shards);
         }
-        if settings.time_to_live.is_zero() || time_to_idle.is_some_and(|idle| idle.is_zero()) {
+        let shortest = settings.time_to_live.min(time_to_idle);
+        if shortest == Lifetime::NONE {
             return Err(ConfigError::NoLifetime);
         }
-        let expires = settings.time_to_live < Duration::MAX
-            || settings.expire_after.is_some()
-            || time_to_idle.is_some();
+        let expires = shortest < Lifetime::ENDLESS || settings.expire_after.is_some();
         let clock = self.clock.or_else(|| expires.then(Clock::system));
         Ok(Cache {
             shards: (0..shards)

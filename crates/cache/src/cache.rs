@@ -104,7 +104,7 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
         None
     }
 
-    /// The clock is read only if there is an entry, and something in its shard can expire.
+    /// The clock is read only if something in the shard can expire.
     #[inline(always)]
     pub(crate) fn look_up<Q: Eq + ?Sized>(
         &self,
@@ -116,12 +116,16 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
         K: Borrow<Q>,
         V: Clone,
     {
+        // Reading the clock holds up all that follows, so the index is sent for first.
+        let now = shard.deadlines.is_used().then(|| {
+            shard.entries.prefetch_lookup(hash);
+            self.now()
+        });
         let Some(slot) = shard.entries.find(hash, key) else {
-            shard.order.expect(hash);
+            shard.expect(hash);
             return Lookup::Miss;
         };
-        if shard.deadlines.is_used() {
-            let now = self.now();
+        if let Some(now) = now {
             if shard.deadlines.has_expired(slot, now) {
                 return Lookup::Expired;
             }

@@ -3,7 +3,7 @@
 use linked_slab::{Moves, Slot};
 
 #[derive(Debug, Default)]
-pub(crate) struct Column<const USUAL: u64>(Vec<u64>);
+pub(crate) struct Column<const USUAL: u64>(Box<[u64]>);
 
 impl<const USUAL: u64> Column<USUAL> {
     #[inline]
@@ -40,7 +40,7 @@ impl<const USUAL: u64> Column<USUAL> {
 
     #[cold]
     fn start(&mut self, slot: Slot, number: u64, slots: usize) {
-        self.0 = vec![USUAL; slots];
+        self.0 = vec![USUAL; slots].into();
         self.0[slot.position()] = number;
     }
 }

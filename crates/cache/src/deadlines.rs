@@ -10,6 +10,7 @@
 
 use clock::Time;
 use linked_slab::{Moves, Slot};
+use prefetch_index::prefetch_index;
 
 use crate::column::Column;
 
@@ -46,6 +47,15 @@ impl Deadlines {
     #[inline]
     pub(crate) fn has_expired(&self, slot: Slot, now: Time) -> bool {
         self.earliest <= now.nanos() && is_due(self.by_slot.get(slot), now)
+    }
+
+    /// Starts to fetch what [`set`](Self::set) will read and write.
+    #[inline]
+    pub(crate) fn prefetch(&self, slot: Slot) {
+        if let Some(parents) = self.levels.first() {
+            prefetch_index(self.by_slot.all(), slot.position());
+            prefetch_index(parents, slot.position() / FAN);
+        }
     }
 
     #[inline]

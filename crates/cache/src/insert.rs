@@ -9,6 +9,8 @@ use flight::WorkId;
 use linked_slab::Slot;
 
 use crate::cache::unlock;
+use crate::lifetime::Lifetime;
+use crate::listener::Departures;
 use crate::shard::{Shard, Takings, Terms};
 use crate::{Cache, Cause, Clock};
 
@@ -41,40 +43,75 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
     #[inline]
     pub fn put(&self, key: K, value: V) -> bool {
         let lifetime = self.lifetime_of(&key, &value);
-        let arrival = self.arrival(self.hasher.hash_one(&key), key, value, lifetime);
-        self.place(arrival, &mut self.takings())
+        self.store(self.arrival(self.hasher.hash_one(&key), key, value, lifetime))
     }
 
     /// Like [`put`](Self::put), with a lifetime of its own in place of the builder's.
     pub fn put_for(&self, key: K, value: V, lifetime: Duration) -> bool {
         self.clock.get_or_init(Clock::system);
-        let arrival = self.arrival(self.hasher.hash_one(&key), key, value, lifetime);
-        self.place(arrival, &mut self.takings())
+        self.store(self.arrival(self.hasher.hash_one(&key), key, value, lifetime.into()))
     }
 
     #[inline(always)]
-    pub(crate) fn lifetime_of(&self, key: &K, value: &V) -> Duration {
+    pub(crate) fn lifetime_of(&self, key: &K, value: &V) -> Lifetime {
         let (own, cap) = (&self.settings.expire_after, self.settings.time_to_live);
-        own.as_ref().map_or(cap, |lifetime| lifetime(key, value).min(cap))
+        own.as_ref().map_or(cap, |lifetime| cap.min(lifetime(key, value).into()))
     }
 
     #[inline(always)]
-    pub(crate) fn arrival(&self, hash: u64, key: K, value: V, lifetime: Duration) -> Arrival<K, V> {
+    pub(crate) fn arrival(&self, hash: u64, key: K, value: V, lifetime: Lifetime) -> Arrival<K, V> {
         let weight = self.settings.weigher.as_ref().map_or(1, |weigh| weigh(&key, &value).max(1));
         let now = self.now();
         Arrival {
             hash,
             key,
             value,
-            terms: Terms { weight, end_of_life: now + lifetime, now },
+            terms: Terms { weight, end_of_life: lifetime.end(now), now },
             from_load: None,
+        }
+    }
+
+    /// Most puts into a full cache are an even swap, in which no room changes hands.
+    #[inline(always)]
+    fn store(&self, arrival: Arrival<K, V>) -> bool {
+        let mut shard = self.lock(arrival.hash);
+        if self.is_an_even_swap(&shard, &arrival)
+            && let Some(victim) = self.own_victim(&mut shard, arrival.terms.now)
+        {
+            self.swap(shard, victim, arrival);
+            return true;
+        }
+        self.place(shard, arrival, &mut self.takings())
+    }
+
+    #[inline(always)]
+    fn is_an_even_swap(&self, shard: &Shard<K, V>, arrival: &Arrival<K, V>) -> bool {
+        self.settings.weigher.is_none()
+            && self.budget.is_spent()
+            && shard.loads.is_empty()
+            && shard.entries.find(arrival.hash, &arrival.key).is_none()
+    }
+
+    #[inline(always)]
+    fn swap(&self, mut shard: ShortGuard<'_, Shard<K, V>>, victim: Slot, arrival: Arrival<K, V>) {
+        let Arrival { hash, key, value, terms, .. } = arrival;
+        let departure = shard.swap(victim, hash, key, value, terms);
+        let patrol = shard.count_call();
+        drop(shard);
+        Departures::just(departure, self.settings.listener.as_deref());
+        if let Some(turn) = patrol {
+            self.patrol(turn, &mut self.takings());
         }
     }
 
     /// Tells whether it was stored.
     #[inline(always)]
-    pub(crate) fn place(&self, arrival: Arrival<K, V>, takings: &mut Takings<'_, K, V>) -> bool {
-        let mut shard = self.lock(arrival.hash);
+    pub(crate) fn place(
+        &self,
+        mut shard: ShortGuard<'_, Shard<K, V>>,
+        arrival: Arrival<K, V>,
+        takings: &mut Takings<'_, K, V>,
+    ) -> bool {
         let Some(plan) = self.plan(&mut shard, &arrival, takings) else {
             unlock(shard, takings);
             return self.gather_and_place(arrival, takings);
@@ -166,17 +203,23 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
     ) -> bool {
         while !takings.credit.reach(weight.saturating_sub(old.map_or(0, |it| shard.weight_of(it))))
         {
-            let victim = match shard.find_expired(now) {
-                None if self.should_give(shard) => shard.order.victim(&mut shard.entries),
-                expired => expired,
-            };
-            let Some(victim) = victim else { return false };
+            let Some(victim) = self.own_victim(shard, now) else { return false };
             let cause =
                 old.take_if(|old| *old == victim).map_or(Cause::Evicted, |_| Cause::Replaced);
-            shard.count_turnover(victim, &self.budget.pace);
             shard.remove(victim, cause, now, takings);
         }
         true
+    }
+
+    /// The entry of this shard that is about to leave, unless the room should come from another.
+    #[inline(always)]
+    fn own_victim(&self, shard: &mut Shard<K, V>, now: Time) -> Option<Slot> {
+        let victim = match shard.find_expired(now) {
+            None if self.should_give(shard) => shard.order.victim(&mut shard.entries),
+            expired => expired,
+        }?;
+        shard.count_turnover(victim, &self.budget.pace);
+        Some(victim)
     }
 
     /// A shard with few entries has no real choice, and its victim may be the hottest of all.

@@ -38,6 +38,7 @@ mod deadlines;
 mod error;
 mod ghosts;
 mod insert;
+mod lifetime;
 mod listener;
 mod load;
 mod load_error;

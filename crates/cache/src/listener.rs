@@ -46,6 +46,14 @@ impl<'a, K, V> Departures<'a, K, V> {
         Self { listener, entries: SmallVec::new() }
     }
 
+    /// Hands over one entry at once, or frees it.
+    #[inline(always)]
+    pub(crate) fn just((key, value, cause): (K, V, Cause), listener: Option<&'a Listener<K, V>>) {
+        if listener.is_some() {
+            Self::to(listener).push(key, value, cause);
+        }
+    }
+
     #[inline(always)]
     pub(crate) fn push(&mut self, key: K, value: V, cause: Cause) {
         if self.listener.is_some() || std::mem::needs_drop::<(K, V)>() {

@@ -72,11 +72,12 @@ impl Order {
         }
     }
 
-    /// Starts to fetch what admitting a key will need, since a put mostly follows a miss.
+    /// Starts to fetch what admitting a key will need, and guesses its victim.
     #[inline(always)]
-    pub(crate) fn expect(&self, hash: u64) {
-        if let Self::Adaptive(adaptive) = self {
-            adaptive.expect(hash);
+    pub(crate) fn expect<K, V>(&self, list: &List<K, V>, hash: u64) -> Option<Slot> {
+        match self {
+            Self::Adaptive(adaptive) => adaptive.expect(list, hash),
+            Self::Lru | Self::Lfu(_) => list.back(),
         }
     }
 

@@ -1,7 +1,6 @@
 //! One lock's share of the entries, with their order, weights and deadlines kept in step.
 
 use std::mem;
-use std::time::Duration;
 
 use clock::Time;
 use hashbrown::HashTable;
@@ -10,6 +9,7 @@ use linked_slab::{Moves, Slot};
 use crate::budget::Credit;
 use crate::column::Column;
 use crate::deadlines::Deadlines;
+use crate::lifetime::Lifetime;
 use crate::listener::Departures;
 use crate::load::Load;
 use crate::policy::{List, Order};
@@ -17,20 +17,20 @@ use crate::turnover::{Pace, Progress};
 use crate::upkeep::CALLS_A_PATROL;
 use crate::{Cause, Policy, Statistics};
 
-/// In this order, so that all that a get or a put writes lies in the lock's cache line and the next.
-/// Every line that is written has to travel between cores.
+/// In this order, so that a hit writes only to the lock's cache line, and a miss or a put also to the
+/// next. Every line that is written has to travel between cores.
 #[repr(C)]
 pub(crate) struct Shard<K, V> {
     pub(crate) hits: u64,
-    pub(crate) misses: u64,
     pub(crate) calls: u32,
     progress: Progress,
+    pub(crate) order: Order,
+    pub(crate) misses: u64,
     evictions: u64,
     pub(crate) weight: u64,
-    pub(crate) order: Order,
     pub(crate) entries: List<K, V>,
     pub(crate) deadlines: Deadlines,
-    time_to_idle: Option<Duration>,
+    time_to_idle: Lifetime,
     weights: Column<1>,
     /// Under a time to idle: the deadline that no use can put off.
     ends_of_life: Column<{ u64::MAX }>,
@@ -69,7 +69,7 @@ pub(crate) struct Terms {
 }
 
 impl<K, V> Shard<K, V> {
-    pub(crate) fn new(index: usize, policy: Policy, time_to_idle: Option<Duration>) -> Self {
+    pub(crate) fn new(index: usize, policy: Policy, time_to_idle: Lifetime) -> Self {
         Self {
             // So that each shard begins its patrols at another.
             calls: index as u32 * CALLS_A_PATROL,
@@ -106,9 +106,21 @@ impl<K, V> Shard<K, V> {
     /// Starts a live entry's time to idle again.
     #[inline(always)]
     pub(crate) fn keep_awake(&mut self, slot: Slot, now: Time) {
-        if let Some(idle) = self.time_to_idle {
+        if self.time_to_idle < Lifetime::ENDLESS {
             let end_of_life = Time::from_nanos(self.ends_of_life.get(slot));
-            self.deadlines.set(slot, end_of_life.min(now + idle), self.entries.slots());
+            let deadline = end_of_life.min(self.time_to_idle.end(now));
+            self.deadlines.set(slot, deadline, self.entries.slots());
+        }
+    }
+
+    /// A put mostly follows a miss. This starts to fetch all that it will touch, so that the waits overlap.
+    #[inline(always)]
+    pub(crate) fn expect(&self, hash: u64) {
+        if self.evictions > 0
+            && let Some(victim) = self.order.expect(&self.entries, hash)
+        {
+            self.entries.prefetch_removal(victim);
+            self.deadlines.prefetch(victim);
         }
     }
 
@@ -132,6 +144,23 @@ impl<K, V> Shard<K, V> {
         self.set_terms(slot, terms);
     }
 
+    /// Evicts `victim` for a newcomer of the same weight, which gets its slot.
+    #[inline]
+    pub(crate) fn swap(
+        &mut self,
+        victim: Slot,
+        hash: u64,
+        key: K,
+        value: V,
+        terms: Terms,
+    ) -> (K, V, Cause) {
+        let cause = self.write_off(victim, Cause::Evicted, terms.now);
+        let (slot, old_key, old_value) = self.entries.replace(victim, hash, key, value);
+        self.order.admit(&mut self.entries, slot, hash);
+        self.set_deadline(slot, terms);
+        (old_key, old_value, cause)
+    }
+
     /// Gives back the old value. The difference in weight is the caller's to settle.
     pub(crate) fn replace(&mut self, slot: Slot, value: V, terms: Terms) -> V {
         self.weight -= self.weight_of(slot);
@@ -139,7 +168,7 @@ impl<K, V> Shard<K, V> {
         mem::replace(self.entries.value_mut(slot), value)
     }
 
-    /// The one way out. An entry whose time is up has expired, whatever else was to become of it.
+    /// Gives the cause that the listener is told.
     #[inline(always)]
     pub(crate) fn remove(
         &mut self,
@@ -148,18 +177,9 @@ impl<K, V> Shard<K, V> {
         now: Time,
         takings: &mut Takings<'_, K, V>,
     ) -> Cause {
-        let cause = if self.deadlines.has_expired(slot, now) { Cause::Expired } else { cause };
-        match cause {
-            Cause::Evicted => self.evictions += 1,
-            Cause::Expired => {
-                self.expirations += 1;
-                self.deadlines.set(slot, Time::MAX, 0);
-            }
-            _ => {}
-        }
+        let cause = self.write_off(slot, cause, now);
         self.weight -= self.weight_of(slot);
         takings.credit.add(self.weight_of(slot));
-        self.order.forget(&self.entries, slot);
         let (key, value) = self.entries.remove(slot);
         takings.departures.push(key, value, cause);
         cause
@@ -222,22 +242,43 @@ impl<K, V> Shard<K, V> {
 
     /// Only when far emptier than growth leaves it, so that the two never take turns.
     pub(crate) fn shrink(&mut self) {
-        if (self.entries.len() + 4) * 8 < self.entries.slots()
+        if (self.entries.len() + 4) * 4 < self.entries.slots()
             && let Some(moves) = self.entries.shrink()
         {
             self.follow(&moves);
         }
     }
 
+    /// Every entry leaves through here. One whose time is up has expired, whatever else was to become of it.
     #[inline(always)]
-    fn set_terms(&mut self, slot: Slot, Terms { weight, end_of_life, now }: Terms) {
+    fn write_off(&mut self, slot: Slot, cause: Cause, now: Time) -> Cause {
+        let cause = if self.deadlines.has_expired(slot, now) { Cause::Expired } else { cause };
+        match cause {
+            Cause::Evicted => self.evictions += 1,
+            Cause::Expired => {
+                self.expirations += 1;
+                self.deadlines.set(slot, Time::MAX, 0);
+            }
+            _ => {}
+        }
+        self.order.forget(&self.entries, slot);
+        cause
+    }
+
+    #[inline(always)]
+    fn set_terms(&mut self, slot: Slot, terms: Terms) {
+        self.weight += terms.weight;
+        self.weights.set(slot, terms.weight, self.entries.slots());
+        self.set_deadline(slot, terms);
+    }
+
+    #[inline(always)]
+    fn set_deadline(&mut self, slot: Slot, Terms { end_of_life, now, .. }: Terms) {
         let slots = self.entries.slots();
-        self.weight += weight;
-        self.weights.set(slot, weight, slots);
         let mut deadline = end_of_life;
-        if let Some(idle) = self.time_to_idle {
+        if self.time_to_idle < Lifetime::ENDLESS {
             self.ends_of_life.set(slot, end_of_life.nanos(), slots);
-            deadline = deadline.min(now + idle);
+            deadline = deadline.min(self.time_to_idle.end(now));
         }
         self.deadlines.set(slot, deadline, slots);
     }
@@ -258,7 +299,7 @@ mod tests {
 
     #[test]
     fn what_a_call_writes_lies_in_two_cache_lines() {
-        let (lock, front_and_len) = (8, 8);
-        assert!(lock + mem::offset_of!(Shard<u64, u64>, entries) + front_and_len <= 128);
+        let (lock, front_len_and_gap) = (8, 12);
+        assert!(lock + mem::offset_of!(Shard<u64, u64>, entries) + front_len_and_gap <= 128);
     }
 }

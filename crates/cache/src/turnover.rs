@@ -21,7 +21,7 @@ pub(crate) struct Pace {
     shards: u64,
 }
 
-/// How far a shard is toward its next step.
+/// The weight that a shard has evicted since its last step.
 #[derive(Debug, Default)]
 pub(crate) struct Progress(f32);
 
@@ -29,10 +29,14 @@ impl Progress {
     /// Counts an eviction from a shard of `whole` weight, and gives the steps that it completes.
     #[inline]
     pub(crate) fn add(&mut self, evicted: u64, whole: u64) -> u64 {
-        self.0 += STEPS_A_TURN * evicted as f32 / whole as f32;
-        let steps = self.0 as u8;
-        self.0 -= f32::from(steps);
-        steps.into()
+        self.0 += evicted as f32;
+        let step = whole as f32 / STEPS_A_TURN;
+        if self.0 < step {
+            return 0;
+        }
+        let steps = (self.0 / step).min(STEPS_A_TURN);
+        self.0 %= step;
+        steps as u64
     }
 }
 

@@ -22,12 +22,27 @@ struct Anchor {
     counter: quanta::Clock,
     reading: u64,
     time: Time,
+    /// In 2^32 ticks. Scaling by a fixed shift takes half the instructions of quanta's own.
+    nanos: u64,
+}
+
+impl Anchor {
+    #[inline]
+    fn time_at(&self, reading: u64) -> Time {
+        let ticks = u128::from(reading.saturating_sub(self.reading));
+        Time::from_nanos(self.time.nanos() + ((ticks * u128::from(self.nanos)) >> 32) as u64)
+    }
 }
 
 static ANCHOR: LazyLock<Anchor> = LazyLock::new(|| {
     let counter = quanta::Clock::new();
     let unix = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-    Anchor { reading: counter.raw(), time: Time::ZERO + unix, counter }
+    Anchor {
+        nanos: counter.delta_as_nanos(0, 1 << 32),
+        reading: counter.raw(),
+        time: Time::ZERO + unix,
+        counter,
+    }
 });
 
 impl Clock {
@@ -43,9 +58,7 @@ impl Clock {
     #[inline]
     pub fn now(&self) -> Time {
         match &self.0 {
-            Source::System(Anchor { counter, reading, time }) => {
-                Time::from_nanos(time.nanos() + counter.delta_as_nanos(*reading, counter.raw()))
-            }
+            Source::System(anchor) => anchor.time_at(anchor.counter.raw()),
             Source::Manual(manual) => manual.now(),
         }
     }

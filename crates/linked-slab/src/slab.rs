@@ -125,7 +125,6 @@ impl<K, V, M> LinkedSlab<K, V, M> {
     #[inline]
     pub fn prefetch_removal(&self, slot: Slot) {
         self.index.prefetch(self.entries.get(slot).hash.get());
-        self.prefetch_previous(slot);
     }
 
     /// Starts to fetch the entry in front of the one in `slot`, for a walk from the back.
