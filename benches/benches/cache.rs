@@ -65,16 +65,14 @@ fn race<K: Key>(
         return;
     }
     let (capacity, keys) = (workload.capacity * room, &workload.keys);
-    let cache = ours(capacity, setup);
-    suite.time_threads([case, &name, OURS], threads, keys, |key| {
-        cache.get(key).is_some() || cache.put(key.clone(), 1)
-    });
-    drop(cache);
-    let cache = quick(capacity);
-    suite.time_threads([case, &name, QUICK], threads, keys, |key| {
-        cache.get(key).ok_or_else(|| cache.insert(key.clone(), 1))
-    });
-    drop(cache);
+    let (cache, peer) = (ours(capacity, setup), quick(capacity));
+    suite.race_threads(
+        [case, &name, QUICK],
+        threads,
+        keys,
+        move |key| cache.get(key).is_some() || cache.put(key.clone(), 1),
+        move |key| peer.get(key).ok_or_else(|| peer.insert(key.clone(), 1)),
+    );
     if workload.name.starts_with("u64")
         && workload.name.ends_with("100 K")
         && case.starts_with("Cache")
@@ -115,12 +113,13 @@ fn other_rows(suite: &mut Suite) {
         let name = format!("{}, {threads} threads", zipf.name);
         let (ours, peer) = (ours(zipf.capacity, Setup::Plain), quick(zipf.capacity));
         let load = || Ok::<_, Infallible>(1);
-        suite.time_threads(["get_or_load", &name, OURS], threads, &zipf.keys, |key| {
-            ours.get_or_load(*key, load)
-        });
-        suite.time_threads(["get_or_load", &name, QUICK], threads, &zipf.keys, |key| {
-            peer.get_or_insert_with(key, load)
-        });
+        suite.race_threads(
+            ["get_or_load", &name, QUICK],
+            threads,
+            &zipf.keys,
+            |key| ours.get_or_load(*key, load),
+            |key| peer.get_or_insert_with(key, load),
+        );
     }
     for capacity in [1_000, 1_000_000] {
         let [.., zipf] = Workload::<u64>::evicting(capacity);
@@ -201,7 +200,7 @@ fn hit_ratios(suite: &mut Suite) {
 }
 
 fn main() {
-    let mut suite = Suite::new("cache");
+    let mut suite = Suite::new("cache").patient(1);
     main_rows::<u64>(&mut suite);
     main_rows::<String>(&mut suite);
     other_rows(&mut suite);

@@ -154,7 +154,7 @@ fn latency(suite: &mut Suite, runtime: &Runtime) {
 }
 
 fn main() {
-    let mut suite = Suite::new("ratelimit-redis").patient();
+    let mut suite = Suite::new("ratelimit-redis").patient(2);
     let (single, multiple) = (one_thread(), Runtime::new().unwrap());
     against_the_peer(&mut suite, [DECISIONS, "100 K keys, 1 thread"], &single, 64, KEYS);
     against_the_peer(&mut suite, [DECISIONS, "100 K keys, all threads"], &multiple, 64, KEYS);

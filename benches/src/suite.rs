@@ -12,6 +12,8 @@ use criterion::{Bencher, Criterion, SamplingMode, Throughput};
 use crate::input;
 use crate::report::{Figure, Goal, OURS, Report, Timing};
 
+const SAMPLES: usize = 15;
+
 /// One benchmark program's timings and comparisons.
 pub struct Suite {
     name: &'static str,
@@ -33,16 +35,16 @@ impl Suite {
             .output_directory(&folder)
             .warm_up_time(Duration::from_millis(100))
             .measurement_time(Duration::from_millis(300))
-            .sample_size(15)
+            .sample_size(SAMPLES)
             .nresamples(2_000);
         let only = std::env::var("GROUNDWORK_BENCH_ONLY").unwrap_or_default();
         let report = Report { seed: input::seed(), ..Report::default() };
         Self { name, criterion, folder, only, report }
     }
 
-    /// Measures for longer, as what crosses a socket needs.
-    pub fn patient(self) -> Self {
-        Self { criterion: self.criterion.measurement_time(Duration::from_secs(2)), ..self }
+    /// Measures for longer, as a race or what crosses a socket needs.
+    pub fn patient(self, seconds: u64) -> Self {
+        Self { criterion: self.criterion.measurement_time(Duration::from_secs(seconds)), ..self }
     }
 
     /// Whether `--only` lets this workload run. Ask before building a large input.
@@ -54,7 +56,7 @@ impl Suite {
     pub fn time<I, T>(&mut self, id: [&str; 3], inputs: &[I], mut call: impl FnMut(&I) -> T) {
         let mut run = |batch: &[I]| batch.iter().for_each(|input| drop(black_box(call(input))));
         run(inputs);
-        let batch = inputs.len().min(1 << 12);
+        let batch = batch_len(inputs);
         let mut batches = inputs.chunks_exact(batch).cycle();
         self.record(id, batch, |bencher| bencher.iter(|| batches.next().map(&mut run)));
     }
@@ -68,21 +70,37 @@ impl Suite {
         inputs: &[I],
         call: impl Fn(&I) -> T + Sync,
     ) {
-        let run = |batch: &[I]| batch.iter().for_each(|input| drop(black_box(call(input))));
-        run(inputs);
-        let batch = inputs.len().min(1 << 12);
-        let batches = inputs.chunks_exact(batch);
-        let mut done = 0;
-        self.record(id, batch * threads, |bencher| {
+        let mut sample = sampler(threads, inputs, call);
+        self.record(id, batch_len(inputs) * threads, |bencher| bencher.iter_custom(&mut sample));
+    }
+
+    /// [`time_threads`](Self::time_threads) for ours and a peer, which take turns within each sample.
+    /// A host that moves the cores nearer or apart then slows both alike.
+    pub fn race_threads<I: Sync, A, B>(
+        &mut self,
+        [case, workload, peer]: [&str; 3],
+        threads: usize,
+        inputs: &[I],
+        ours: impl Fn(&I) -> A + Sync,
+        theirs: impl Fn(&I) -> B + Sync,
+    ) {
+        if !self.wants(case, workload) {
+            return;
+        }
+        let (mut ours, mut theirs) =
+            (sampler(threads, inputs, ours), sampler(threads, inputs, theirs));
+        let mut ratios = Vec::new();
+        self.record([case, workload, OURS], batch_len(inputs) * threads, |bencher| {
             bencher.iter_custom(|rounds| {
-                let first = done;
-                done += rounds as usize;
-                wall_time(threads, |thread| {
-                    let start = (first + thread * batches.len() / threads) % batches.len();
-                    batches.clone().cycle().skip(start).take(rounds as usize).for_each(run);
-                })
+                let time = ours(rounds);
+                ratios.push(theirs(rounds).div_duration_f64(time));
+                time
             });
         });
+        // Those before were criterion's warm-up.
+        let mut ratios = ratios.split_off(ratios.len() - SAMPLES);
+        ratios.sort_by(f64::total_cmp);
+        self.note([case, workload, peer], self.last_time() * ratios[SAMPLES / 2]);
     }
 
     /// Times one large piece of work on `size` items, which criterion could not repeat often enough:
@@ -111,12 +129,7 @@ impl Suite {
             self.figure(case, &format!("ns at {workload}"), nanos_a_call);
             self.figure(case, "peak MB", peak as f64 / 1e6);
         }
-        self.report.timings.push(Timing {
-            case: case.into(),
-            workload,
-            contender: contender.into(),
-            nanos_a_call,
-        });
+        self.note([case, &workload, contender], nanos_a_call);
     }
 
     /// Runs one criterion benchmark, in which an iteration makes `calls` calls.
@@ -137,12 +150,12 @@ impl Suite {
         group.bench_function(&number, routine);
         group.finish();
         let estimates = self.folder.join(self.name).join(number).join("new/estimates.json");
-        self.report.timings.push(Timing {
-            case: case.into(),
-            workload: workload.into(),
-            contender: contender.into(),
-            nanos_a_call: median_nanos(&estimates) / calls as f64,
-        });
+        self.note([case, workload, contender], median_nanos(&estimates) / calls as f64);
+    }
+
+    fn note(&mut self, id: [&str; 3], nanos_a_call: f64) {
+        let [case, workload, contender] = id.map(String::from);
+        self.report.timings.push(Timing { case, workload, contender, nanos_a_call });
     }
 
     /// Takes the time of `baseline` off every other contender's, to leave what each adds.
@@ -182,6 +195,29 @@ impl Suite {
         fs::write(self.folder.join("report.json"), json).expect("the report can be written");
         fs::write(self.folder.join("report.md"), self.report.to_string())
             .expect("the table can be written");
+    }
+}
+
+fn batch_len<I>(inputs: &[I]) -> usize {
+    inputs.len().min(1 << 12)
+}
+
+/// After one untimed round, gives a function that times a number of batches on each thread.
+fn sampler<I: Sync, T>(
+    threads: usize,
+    inputs: &[I],
+    call: impl Fn(&I) -> T + Sync,
+) -> impl FnMut(u64) -> Duration {
+    let run = move |batch: &[I]| batch.iter().for_each(|input| drop(black_box(call(input))));
+    run(inputs);
+    let (batches, mut done) = (inputs.chunks_exact(batch_len(inputs)), 0);
+    move |rounds| {
+        let first = done;
+        done += rounds as usize;
+        wall_time(threads, |thread| {
+            let start = (first + thread * batches.len() / threads) % batches.len();
+            batches.clone().cycle().skip(start).take(rounds as usize).for_each(&run);
+        })
     }
 }
 
