@@ -20,6 +20,7 @@
 
 use linked_slab::{Mark, Moves, Slot, fingerprint};
 
+use crate::forecast::Forecast;
 use crate::ghosts::{Ghost, Ghosts};
 use crate::policy::List;
 
@@ -91,7 +92,7 @@ pub(crate) struct Adaptive {
     newest_in_main: Option<Slot>,
     clock: u64,
     /// One entry's share. Zero until the first eviction, since only then is the size known.
-    step: u64,
+    step: u32,
     /// How far it is ahead of LRU.
     lead: u32,
     /// Its share, which is under the whole.
@@ -100,6 +101,7 @@ pub(crate) struct Adaptive {
     main_len: u32,
     /// By queue. They count in sixteens, and so wrap after 16 turns.
     eviction_clocks: [u32; 2],
+    forecast: Forecast,
     ghosts: Ghosts,
 }
 
@@ -125,19 +127,19 @@ impl Adaptive {
         list.value_mut(slot)
     }
 
-    /// Starts to fetch the ghosts' places for a newcomer and for its likely victim, and gives that.
+    /// Starts to fetch what admitting a key will touch, and gives the likely victim.
     #[inline(always)]
-    pub(crate) fn expect<K, V>(&self, list: &List<K, V>, hash: u64) -> Option<Slot> {
+    pub(crate) fn expect<K, V>(&self, list: &List<K, V>, hash: u64) -> Slot {
         self.ghosts.prefetch(fingerprint(hash));
-        let border = self.newest_in_main.filter(|_| !self.is_main_full());
-        let victim = border.map_or(list.back(), |border| list.previous(border))?;
-        self.ghosts.prefetch(list.fingerprint(victim));
-        Some(victim)
+        self.ghosts.prefetch(self.forecast.fingerprint);
+        self.forecast.prefetch(list);
+        list.prefetch_links(self.newest_in_main.unwrap_or_default());
+        self.forecast.victim
     }
 
     #[inline(always)]
     pub(crate) fn admit<K, V>(&mut self, list: &mut List<K, V>, slot: Slot, hash: u64) {
-        self.clock = self.clock.wrapping_add(self.step);
+        self.clock = self.clock.wrapping_add(self.step());
         let ghost = self.ghosts.take(fingerprint(hash));
         let is_proven = ghost.is_some_and(|ghost| self.welcome_back(list, ghost));
         let standing = Standing { last_use: self.now(), uses: 0, queue: Queue::Window };
@@ -146,6 +148,8 @@ impl Adaptive {
             list.move_before(slot, self.newest_in_main);
             self.promote(list, slot, standing);
         }
+        let next = if self.is_main_full() { list.back() } else { self.oldest_in_window(list) };
+        self.forecast = Forecast::of(list, next.unwrap_or(slot));
     }
 
     #[inline(always)]
@@ -153,7 +157,7 @@ impl Adaptive {
         self.measure(list.len());
         let mut chances = MAX_CHANCES;
         let slot = loop {
-            let oldest = self.newest_in_main.map_or(list.back(), |border| list.previous(border));
+            let oldest = self.oldest_in_window(list);
             let Some(oldest) = oldest.filter(|_| !self.is_main_full()) else {
                 break self.oldest_in_main(list).or(oldest)?;
             };
@@ -180,16 +184,16 @@ impl Adaptive {
     pub(crate) fn follow<K, V>(&mut self, list: &List<K, V>, moves: &Moves) {
         self.newest_in_main = self.newest_in_main.map(|slot| moves.of(slot));
         // A shard that expiry has emptied starts afresh, and gives back its ghosts' memory.
-        if list.len() as u64 * self.step < WHOLE / 4 {
+        if list.len() as u64 * self.step() < WHOLE / 4 {
             (self.step, self.ghosts) = (0, Ghosts::default());
         }
     }
 
     #[inline(always)]
     fn learn_from_hit(&mut self, age: u16) {
-        self.clock = self.clock.wrapping_add(self.step * u64::from(age >= ONE_VISIT));
+        self.clock = self.clock.wrapping_add(self.step() * u64::from(age >= ONE_VISIT));
         // LRU would have missed this one. What the lead has no room for shrinks the window again.
-        let lead = u64::from(self.lead) + self.step * u64::from(age > BEYOND_LRU);
+        let lead = u64::from(self.lead) + self.step() * u64::from(age > BEYOND_LRU);
         self.lead = MAX_LEAD.min(lead) as u32;
         self.set_window(self.window().saturating_sub(lead.saturating_sub(MAX_LEAD) / 4));
     }
@@ -200,17 +204,17 @@ impl Adaptive {
         let (age, mut window) = (self.age(ghost.last_use), self.window());
         if self.evictions_of(ghost.queue).wrapping_sub(ghost.left) < ONLY_JUST {
             window = match ghost.queue {
-                Queue::Window => window + self.step,
-                Queue::Main => window.saturating_sub(self.step),
+                Queue::Window => window + self.step(),
+                Queue::Main => window.saturating_sub(self.step()),
             };
         }
         if age < TURN {
-            window += self.step.saturating_sub(self.lead.into());
+            window += self.step().saturating_sub(self.lead.into());
             // Twice, since about half of such keys have lost their ghosts.
-            self.lead = u64::from(self.lead).saturating_sub(2 * self.step) as u32;
+            self.lead = u64::from(self.lead).saturating_sub(2 * self.step()) as u32;
         }
         self.set_window(window);
-        if u64::from(self.main_len + 2) * self.step < WHOLE - self.window() {
+        if u64::from(self.main_len + 2) * self.step() < WHOLE - self.window() {
             return true;
         }
         // In a loop the two ages are nearly equal, and a swap would only lose the next hit.
@@ -224,6 +228,11 @@ impl Adaptive {
         Standing { queue: Queue::Main, ..standing }.save(list, slot);
         self.newest_in_main = Some(slot);
         self.main_len += 1;
+    }
+
+    #[inline(always)]
+    fn oldest_in_window<K, V>(&self, list: &List<K, V>) -> Option<Slot> {
+        self.newest_in_main.map_or_else(|| list.back(), |border| list.previous(border))
     }
 
     /// Sends entries round again while they have uses to spend, and gives the first that has none.
@@ -247,19 +256,24 @@ impl Adaptive {
     fn bury<K, V>(&mut self, list: &List<K, V>, slot: Slot) {
         let Standing { last_use, queue, .. } = Standing::of(list, slot);
         let clock = &mut self.eviction_clocks[queue as usize];
-        *clock = clock.wrapping_add((self.step / 16) as u32);
+        *clock = clock.wrapping_add(self.step / 16);
         self.ghosts.add(list.fingerprint(slot), last_use, self.evictions_of(queue), queue);
     }
 
     /// A shard that must evict is as large as it will get, unless weights or the capacity change.
     #[inline]
     fn measure(&mut self, len: usize) {
-        if (len as u64 * self.step).abs_diff(WHOLE) > WHOLE / 128 {
-            self.step = WHOLE / len.max(1) as u64;
+        if (len as u64 * self.step()).abs_diff(WHOLE) > WHOLE / 128 {
+            self.step = ((WHOLE - 1) / len.max(1) as u64) as u32;
             // A new policy's window is zero, which is under its floor.
             self.set_window(self.window());
             self.ghosts.fit(len);
         }
+    }
+
+    #[inline]
+    fn step(&self) -> u64 {
+        self.step.into()
     }
 
     #[inline]
@@ -274,7 +288,7 @@ impl Adaptive {
 
     #[inline]
     fn is_main_full(&self) -> bool {
-        u64::from(self.main_len + 1) * self.step > WHOLE - self.window()
+        u64::from(self.main_len + 1) * self.step() > WHOLE - self.window()
     }
 
     #[inline]

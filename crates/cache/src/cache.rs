@@ -104,7 +104,7 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
         None
     }
 
-    /// The clock is read only if something in the shard can expire.
+    /// The clock is read only if there is likely an entry, and something in its shard can expire.
     #[inline(always)]
     pub(crate) fn look_up<Q: Eq + ?Sized>(
         &self,
@@ -116,12 +116,15 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
         K: Borrow<Q>,
         V: Clone,
     {
-        // Reading the clock holds up all that follows, so the index is sent for first.
-        let now = shard.deadlines.is_used().then(|| {
-            shard.entries.prefetch_lookup(hash);
-            self.now()
-        });
-        let Some(slot) = shard.entries.find(hash, key) else {
+        // Reading the clock holds up all that follows, so it is done while the entry is fetched.
+        let mut now = None;
+        let found = shard.entries.find_while(
+            hash,
+            key,
+            #[inline(always)]
+            || now = shard.deadlines.is_used().then(|| self.now()),
+        );
+        let Some(slot) = found else {
             shard.expect(hash);
             return Lookup::Miss;
         };

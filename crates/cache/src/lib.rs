@@ -36,6 +36,7 @@ mod cache;
 mod column;
 mod deadlines;
 mod error;
+mod forecast;
 mod ghosts;
 mod insert;
 mod lifetime;

@@ -7,6 +7,7 @@ use lfu::Lfu;
 use linked_slab::{LinkedSlab, Mark, Moves, Slot};
 
 use crate::adaptive::Adaptive;
+use crate::forecast::Forecast;
 
 pub(crate) type List<K, V> = LinkedSlab<K, V, Mark>;
 
@@ -76,8 +77,10 @@ impl Order {
     #[inline(always)]
     pub(crate) fn expect<K, V>(&self, list: &List<K, V>, hash: u64) -> Option<Slot> {
         match self {
-            Self::Adaptive(adaptive) => adaptive.expect(list, hash),
-            Self::Lru | Self::Lfu(_) => list.back(),
+            Self::Adaptive(adaptive) => Some(adaptive.expect(list, hash)),
+            Self::Lru | Self::Lfu(_) => {
+                list.back().inspect(|&victim| Forecast::of(list, victim).prefetch(list))
+            }
         }
     }
 

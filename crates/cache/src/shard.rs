@@ -17,7 +17,7 @@ use crate::turnover::{Pace, Progress};
 use crate::upkeep::CALLS_A_PATROL;
 use crate::{Cause, Policy, Statistics};
 
-/// In this order, so that a hit writes only to the lock's cache line, and a miss or a put also to the
+/// In this order, so that a hit writes only to the lock's cache line, and a miss or a swap also to the
 /// next. Every line that is written has to travel between cores.
 #[repr(C)]
 pub(crate) struct Shard<K, V> {
@@ -27,19 +27,19 @@ pub(crate) struct Shard<K, V> {
     pub(crate) order: Order,
     pub(crate) misses: u64,
     evictions: u64,
-    pub(crate) weight: u64,
     pub(crate) entries: List<K, V>,
-    pub(crate) deadlines: Deadlines,
     time_to_idle: Lifetime,
+    pub(crate) deadlines: Deadlines,
+    pub(crate) weight: u64,
+    /// Of its turnover.
+    pub(crate) steps: u64,
+    pub(crate) loads: HashTable<Load<K, V>>,
     weights: Column<1>,
     /// Under a time to idle: the deadline that no use can put off.
     ends_of_life: Column<{ u64::MAX }>,
-    pub(crate) loads: HashTable<Load<K, V>>,
     pub(crate) loads_started: u64,
     pub(crate) loads_failed: u64,
     pub(crate) expirations: u64,
-    /// Of its turnover.
-    pub(crate) steps: u64,
 }
 
 /// What one call takes out of the shards: entries, the room that they held, and a load that is over.
@@ -119,7 +119,6 @@ impl<K, V> Shard<K, V> {
         if self.evictions > 0
             && let Some(victim) = self.order.expect(&self.entries, hash)
         {
-            self.entries.prefetch_removal(victim);
             self.deadlines.prefetch(victim);
         }
     }

@@ -61,7 +61,7 @@ impl<M> Index<M> {
     }
 
     #[inline(always)]
-    pub(crate) fn find(&self, hash: ShortHash, is_match: impl Fn(Slot) -> bool) -> Option<Slot> {
+    pub(crate) fn find(&self, hash: ShortHash, is_match: impl FnMut(Slot) -> bool) -> Option<Slot> {
         self.probe(hash, is_match).map(|(slot, _)| slot)
     }
 
@@ -109,7 +109,7 @@ impl<M> Index<M> {
     fn probe(
         &self,
         hash: ShortHash,
-        is_match: impl Fn(Slot) -> bool,
+        mut is_match: impl FnMut(Slot) -> bool,
     ) -> Option<(Slot, (usize, usize))> {
         let mut at = self.home(hash);
         loop {

@@ -11,8 +11,8 @@ pub(crate) const fn is_packed<M>() -> bool {
     size_of::<M>() > 0
 }
 
-/// An entry's position in the array. It holds until the slab grows or shrinks.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// An entry's position in the array. It holds until the slab grows or shrinks. The default holds no entry.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Slot(u32);
 
 impl Slot {

@@ -22,6 +22,7 @@ mod growth;
 mod index;
 mod iter;
 mod layout;
+mod prefetch;
 mod put;
 mod ring;
 mod slab;

@@ -66,6 +66,28 @@ impl<K, V, M> LinkedSlab<K, V, M> {
         self.index.find(ShortHash::new(hash), |slot| self.entries.get(slot).key.borrow() == key)
     }
 
+    /// [`find`](Self::find), which calls `meanwhile` as each likely entry is on its way from memory.
+    #[inline(always)]
+    pub fn find_while<Q: Eq + ?Sized>(
+        &self,
+        hash: u64,
+        key: &Q,
+        mut meanwhile: impl FnMut(),
+    ) -> Option<Slot>
+    where
+        K: Borrow<Q>,
+    {
+        self.index.find(
+            ShortHash::new(hash),
+            #[inline(always)]
+            |slot| {
+                self.entries.prefetch(slot);
+                meanwhile();
+                self.entries.get(slot).key.borrow() == key
+            },
+        )
+    }
+
     /// The value in `slot`.
     #[inline]
     pub fn value(&self, slot: Slot) -> &V {
@@ -115,24 +137,10 @@ impl<K, V, M> LinkedSlab<K, V, M> {
         self.entries.get(slot).hash.get().0
     }
 
-    /// Starts to fetch the part of the index that [`find`](Self::find) will read.
-    #[inline]
-    pub fn prefetch_lookup(&self, hash: u64) {
-        self.index.prefetch(ShortHash::new(hash));
-    }
-
-    /// Starts to fetch what taking out the entry in `slot` will write to.
-    #[inline]
-    pub fn prefetch_removal(&self, slot: Slot) {
-        self.index.prefetch(self.entries.get(slot).hash.get());
-    }
-
     /// Starts to fetch the entry in front of the one in `slot`, for a walk from the back.
     #[inline]
     pub fn prefetch_previous(&self, slot: Slot) {
-        let previous = self.ring.links(slot).prev;
-        self.ring.prefetch(previous);
-        self.entries.prefetch(previous);
+        self.prefetch(self.ring.links(slot).prev);
     }
 
     /// Whether `slot`, which once held an entry, holds one now.
