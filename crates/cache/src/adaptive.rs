@@ -263,7 +263,7 @@ impl Adaptive {
     /// A shard that must evict is as large as it will get, unless weights or the capacity change.
     #[inline]
     fn measure(&mut self, len: usize) {
-        if (len as u64 * self.step()).abs_diff(WHOLE) > WHOLE / 128 {
+        if !(WHOLE - WHOLE / 128..=WHOLE + WHOLE / 128).contains(&(len as u64 * self.step())) {
             self.step = ((WHOLE - 1) / len.max(1) as u64) as u32;
             // A new policy's window is zero, which is under its floor.
             self.set_window(self.window());

@@ -1,9 +1,9 @@
 //! When each entry expires, and a way to find one that has.
 //!
 //! **The idea.** Above the deadlines is a tree, in which each node is no later than any of the 16
-//! below it. A node may be too early, so removing an entry or putting its deadline off does not touch
-//! the tree, and a new deadline, being nearly always the latest, stops at the first level. Only a
-//! search corrects the nodes that it finds to be wrong.
+//! below it. A node may be too early, so removing an entry, putting its deadline off or giving its
+//! slot to one that will last longer does not touch the tree. Only a search corrects the nodes that
+//! it finds to be wrong.
 //!
 //! **The trade-off.** A heap or a timer wheel would relink on every write, and under a time to idle on
 //! every read. Here a search pays instead, at most once for each change that left a node too early.
@@ -17,7 +17,9 @@ use crate::column::Column;
 const FAN: usize = 16;
 const NEVER: u64 = u64::MAX;
 
+/// In this order, so that a hit finds the root beside the other fields that it reads.
 #[derive(Debug)]
+#[repr(C)]
 pub(crate) struct Deadlines {
     /// The root. While it is in the future, a hit need not look at its own deadline.
     earliest: u64,
@@ -49,34 +51,20 @@ impl Deadlines {
         self.earliest <= now.nanos() && is_due(self.by_slot.get(slot), now)
     }
 
-    /// Starts to fetch what [`set`](Self::set) will read and write.
     #[inline]
     pub(crate) fn prefetch(&self, slot: Slot) {
-        if let Some(parents) = self.levels.first() {
+        if self.by_slot.is_used() {
             prefetch_index(self.by_slot.all(), slot.position());
-            prefetch_index(parents, slot.position() / FAN);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn set(&mut self, slot: Slot, deadline: Time, slots: usize) {
-        let was_used = self.by_slot.is_used();
+        let (was_used, old) = (self.by_slot.is_used(), self.by_slot.get(slot));
         self.by_slot.set(slot, deadline.nanos(), slots);
-        if deadline == Time::MAX {
-            return;
+        if deadline.nanos() < old {
+            if was_used { self.bring_forward(slot, deadline) } else { self.build() }
         }
-        if !was_used {
-            return self.build();
-        }
-        let mut node = slot.position();
-        for level in &mut self.levels {
-            node /= FAN;
-            if level[node] <= deadline.nanos() {
-                return;
-            }
-            level[node] = deadline.nanos();
-        }
-        self.earliest = self.earliest.min(deadline.nanos());
     }
 
     #[inline]
@@ -90,6 +78,18 @@ impl Deadlines {
     pub(crate) fn follow(&mut self, moves: &Moves, slots: usize) {
         self.by_slot.follow(moves, slots);
         self.build();
+    }
+
+    fn bring_forward(&mut self, slot: Slot, deadline: Time) {
+        let mut node = slot.position();
+        for level in &mut self.levels {
+            node /= FAN;
+            if level[node] <= deadline.nanos() {
+                return;
+            }
+            level[node] = deadline.nanos();
+        }
+        self.earliest = self.earliest.min(deadline.nanos());
     }
 
     /// Looks among the children of `parent`, which are at `height`. If none has expired, gives a

@@ -33,8 +33,8 @@ pub(crate) struct Shard<K, V> {
     pub(crate) weight: u64,
     /// Of its turnover.
     pub(crate) steps: u64,
-    pub(crate) loads: HashTable<Load<K, V>>,
     weights: Column<1>,
+    pub(crate) loads: HashTable<Load<K, V>>,
     /// Under a time to idle: the deadline that no use can put off.
     ends_of_life: Column<{ u64::MAX }>,
     pub(crate) loads_started: u64,

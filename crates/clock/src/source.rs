@@ -123,6 +123,17 @@ mod tests {
     }
 
     #[test]
+    fn ticks_are_scaled_as_quanta_scales_them() {
+        let Anchor { counter, reading, time, .. } = &*ANCHOR;
+        for ticks in [0, 1_000, 1 << 32, 1 << 56] {
+            let ours = ANCHOR.time_at(reading + ticks).nanos() - time.nanos();
+            let theirs = counter.delta_as_nanos(0, ticks);
+            assert!(ours.abs_diff(theirs) <= 1 + (ticks >> 32), "{ours} against {theirs}");
+        }
+        assert_eq!(ANCHOR.time_at(reading.saturating_sub(5)), *time, "a core that is behind");
+    }
+
+    #[test]
     fn sleeping_moves_a_manual_clock_and_saturates() {
         let manual = ManualClock::new();
         Clock::from(&manual).sleep(Duration::from_secs(2));
