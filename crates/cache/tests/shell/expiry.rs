@@ -61,6 +61,15 @@ fn expired_entries_leave_without_being_read() {
 }
 
 #[test]
+fn puts_into_a_full_cache_clear_more_expired_entries_than_they_replace() {
+    let cache = Watched::new(of(1_000).shards(1).time_to_live(secs(1)));
+    (0..1_000).for_each(|key| _ = cache.put(key, key));
+    cache.wait(1);
+    (1_000..1_600).for_each(|key| _ = cache.put(key, key));
+    assert_eq!(cache.statistics().expirations, 1_000);
+}
+
+#[test]
 fn a_sweep_gives_an_idle_caches_memory_back() {
     let clock = cache::ManualClock::new();
     let cache = of(10_000).time_to_idle(secs(1)).clock(&clock).build().unwrap();

@@ -36,6 +36,17 @@ fn a_waiter_loads_when_the_loader_is_cancelled() {
 }
 
 #[test]
+fn a_put_into_a_full_cache_calls_off_a_load() {
+    let cache = Cache::new(1);
+    cache.put("other", 0);
+    let mut load = Box::pin(cache.get_or_load_async("a", slowly(Ending::Ok(1))));
+    assert!(poll(&mut load).is_pending());
+    cache.put("a", 2);
+    assert!(poll(&mut load).is_ready());
+    assert_eq!(cache.get("a"), Some(2));
+}
+
+#[test]
 fn waiters_share_a_failure_of_their_own_type() {
     let cache = Cache::new(10);
     let mut first = Box::pin(cache.get_or_load_async("a", slowly(Ending::Err("down"))));

@@ -7,7 +7,7 @@ use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use spec_kit::{call, expect, note, require};
 
-use crate::{Event, Watched, secs, weighed};
+use crate::{Event, Watched, of, secs, weighed};
 
 const IDLE: u64 = 12;
 
@@ -37,13 +37,21 @@ struct Model {
     now: u64,
     is_one_shard: bool,
     policy: Policy,
+    bound: Bound,
+}
+
+/// A full cache with no weigher has a path of its own.
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Bound {
+    Count,
+    Weight,
 }
 
 impl Model {
-    fn new(capacity: u64, shards: usize, policy: Policy) -> Self {
-        let cache =
-            Watched::new(weighed(capacity).shards(shards).policy(policy).time_to_idle(secs(IDLE)));
-        Self { cache, entries: Vec::new(), now: 0, is_one_shard: shards == 1, policy }
+    fn new(capacity: u64, shards: usize, policy: Policy, bound: Bound) -> Self {
+        let builder = if bound == Bound::Weight { weighed(capacity) } else { of(capacity) };
+        let cache = Watched::new(builder.shards(shards).policy(policy).time_to_idle(secs(IDLE)));
+        Self { cache, entries: Vec::new(), now: 0, is_one_shard: shards == 1, policy, bound }
     }
 
     fn is_live(&self, entry: &Entry) -> bool {
@@ -69,6 +77,7 @@ impl Model {
                 expect("found", self.cache.invalidate(&key), self.live().any(|it| it.key == key));
             }
             Call::Put { weight, lifetime } => {
+                let weight = if self.bound == Bound::Weight { weight } else { 1 };
                 self.touch(key);
                 expect(
                     "stored",
@@ -149,16 +158,20 @@ fn every_entry_leaves_once_and_for_a_reason() {
     ];
     let setup = (0..30_u64, select(vec![1, 1, 3]), select(Policy::ALL.to_vec()));
     spec_kit::agree(setup, (calls, 0..8_u64), |(capacity, shards, policy), calls| {
-        let mut model = Model::new(capacity, shards, policy);
-        calls.iter().for_each(|&(what, key)| model.apply(what, key));
+        for (capacity, bound) in [(capacity, Bound::Weight), (capacity / 4, Bound::Count)] {
+            let mut model = Model::new(capacity, shards, policy, bound);
+            calls.iter().for_each(|&(what, key)| model.apply(what, key));
+        }
     });
 }
 
 /// Large enough that the slab grows and shrinks, and that the tree of deadlines has three levels.
 #[test]
 fn so_it_does_over_five_thousand_calls_on_hundreds_of_keys() {
-    for policy in Policy::ALL {
-        let (mut model, mut rng) = (Model::new(500, 1, policy), StdRng::seed_from_u64(1));
+    let weighed = Policy::ALL.map(|policy| Model::new(500, 1, policy, Bound::Weight));
+    for mut model in weighed.into_iter().chain([Model::new(260, 1, Policy::Adaptive, Bound::Count)])
+    {
+        let mut rng = StdRng::seed_from_u64(1);
         for _ in 0..5_000 {
             let what = match rng.random_range(0..1_000) {
                 0 => Call::Resize(rng.random_range(0..600)),

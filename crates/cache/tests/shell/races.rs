@@ -19,8 +19,13 @@ fn expect_each_once(cache: &Watched, mut values: Vec<u64>) {
 /// A read gets its own key's value or none, the bound is never seen passed, and nothing is lost.
 #[test]
 fn eviction_against_read() {
-    race(|crowd| {
-        let cache = Arc::new(Watched::new(of(1).shards(2)));
+    // One shard swaps its own victim for the newcomer, and two take the room from each other.
+    [1, 2].into_iter().for_each(evict_while_reading);
+}
+
+fn evict_while_reading(shards: usize) {
+    race(move |crowd| {
+        let cache = Arc::new(Watched::new(of(1).shards(shards)));
         cache.put(0, 0);
         let put = crowd.repeat(&cache, |cache, turn| {
             if turn.thread == 0 {
