@@ -108,23 +108,26 @@ pub(crate) struct Adaptive {
 impl Adaptive {
     #[inline(always)]
     pub(crate) fn touch<'a, K, V>(&mut self, list: &'a mut List<K, V>, slot: Slot) -> &'a mut V {
+        let standing = Standing::of(list, slot);
+        let mut is_a_new_visit = false;
+        // Time stands still until the first eviction.
         if self.step > 0 {
             // One hit late, so that this is done while the entry is still on its way from memory.
             self.learn_from_hit(self.age_of_last_hit);
+            self.age_of_last_hit = self.age(standing.last_use);
+            is_a_new_visit = self.age_of_last_hit >= ONE_VISIT;
+            if self.window() > LRU_WINDOW && standing.queue == Queue::Window {
+                Standing { last_use: self.now(), ..standing }.save(list, slot);
+                return list.move_to_front(slot);
+            }
         }
-        let standing = Standing::of(list, slot);
-        let age = self.age(standing.last_use);
-        self.age_of_last_hit = age;
-        if self.window() > LRU_WINDOW && standing.queue == Queue::Window {
-            Standing { last_use: self.now(), ..standing }.save(list, slot);
-            return list.move_to_front(slot);
-        }
+        let (mark, value) = list.marked_value_mut(slot);
         // A hot entry is not written to, so that cores can keep sharing it.
-        if age >= ONE_VISIT || standing.uses < MAX_USES {
+        if is_a_new_visit || standing.uses < MAX_USES {
             let uses = MAX_USES.min(standing.uses + 1);
-            Standing { last_use: self.now(), uses, ..standing }.save(list, slot);
+            *mark = Standing { last_use: self.now(), uses, ..standing }.into();
         }
-        list.value_mut(slot)
+        value
     }
 
     /// Starts to fetch what admitting a key will touch, and gives the likely victim.

@@ -116,14 +116,13 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
         K: Borrow<Q>,
         V: Clone,
     {
-        // Reading the clock holds up all that follows, so it is done while the entry is fetched.
         let mut now = None;
-        let found = shard.entries.find_while(
-            hash,
-            key,
-            #[inline(always)]
-            || now = shard.deadlines.is_used().then(|| self.now()),
-        );
+        let found = if shard.deadlines.is_used() {
+            // Reading the clock holds up all that follows, so it is done while the entry is fetched.
+            shard.entries.find_while(hash, key, || now = Some(self.now()))
+        } else {
+            shard.entries.find(hash, key)
+        };
         let Some(slot) = found else {
             shard.expect(hash);
             return Lookup::Miss;

@@ -119,6 +119,13 @@ impl<K, V, M> LinkedSlab<K, V, M> {
         &mut self.entries.get_mut(slot).mark
     }
 
+    /// The mark on the entry in `slot` and its value, both to change.
+    #[inline]
+    pub fn marked_value_mut(&mut self, slot: Slot) -> (&mut M, &mut V) {
+        let entry = self.entries.get_mut(slot);
+        (&mut entry.mark, &mut entry.value)
+    }
+
     /// The entry just behind the one in `slot`.
     #[inline]
     pub fn next(&self, slot: Slot) -> Option<Slot> {
