@@ -81,7 +81,7 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
             self.swap(shard, victim, arrival);
             return true;
         }
-        self.place(shard, arrival, &mut self.takings())
+        self.place(arrival, shard, &mut self.takings())
     }
 
     #[inline(always)]
@@ -104,12 +104,12 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
         }
     }
 
-    /// Tells whether it was stored.
+    /// Tells whether it was stored. The lock comes second, so that a panic frees it before the entry.
     #[inline(always)]
     pub(crate) fn place(
         &self,
-        mut shard: ShortGuard<'_, Shard<K, V>>,
         arrival: Arrival<K, V>,
+        mut shard: ShortGuard<'_, Shard<K, V>>,
         takings: &mut Takings<'_, K, V>,
     ) -> bool {
         let Some(plan) = self.plan(&mut shard, &arrival, takings) else {

@@ -153,7 +153,7 @@ impl<K: Hash + Eq, V: Clone, S: BuildHasher> Owner<'_, K, V, S> {
         let (lifetime, mut takings) = (cache.lifetime_of(&key, &value), cache.takings());
         let mut arrival = cache.arrival(self.hash, key, value.clone(), lifetime);
         arrival.from_load = self.id;
-        cache.place(cache.lock(self.hash), arrival, &mut takings);
+        cache.place(arrival, cache.lock(self.hash), &mut takings);
         self.id = None;
         if let Some(flight) = takings.ended_load.take().and_then(|load| load.flight) {
             flight.land(Ok(value.clone()));

@@ -248,7 +248,7 @@ impl<K, V> Shard<K, V> {
         }
     }
 
-    /// Every entry leaves through here. One whose time is up has expired, whatever else was to become of it.
+    /// Counts an entry that is about to leave. One whose time is up has expired, whatever the `cause`.
     #[inline(always)]
     fn write_off(&mut self, slot: Slot, cause: Cause, now: Time) -> Cause {
         let cause = if self.deadlines.has_expired(slot, now) { Cause::Expired } else { cause };
