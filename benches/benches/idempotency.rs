@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use benches::input::{self, Key as _, short};
 use benches::{Goal, OURS, Suite};
-use block_on::block_on;
+use checked_sync::block_on;
 use foldhash::fast::RandomState;
 use idempotency::{Idempotency, Key, Settings};
 

@@ -8,7 +8,7 @@ use axum::body::Body;
 use axum::extract::ConnectInfo;
 use axum::http::{HeaderName, HeaderValue, Request, Response};
 use benches::{Goal, LEAST, OURS, Suite, input};
-use block_on::block_on;
+use checked_sync::block_on;
 use ratelimit_http::{RateLimitLayer, RuleLimiter, Rules};
 use tower::{Layer, Service, ServiceExt, service_fn};
 use tower_governor::GovernorLayer;

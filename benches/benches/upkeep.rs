@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use benches::input::short;
 use benches::{OURS, Suite};
-use block_on::block_on;
 use bloom::BloomFilter;
 use cache::{Cache, ManualClock};
+use checked_sync::block_on;
 use consistent_hash::{Ring, SharedRing};
 use ratelimit::{Concurrency, Keyed, LeakyBucket, TokenBucket};
 use ratelimit_http::{RuleLimiter, Rules};

@@ -26,6 +26,9 @@ pub const LIBRARIES: [(&str, usize); 12] = [
     ("idempotency-http", 110),
 ];
 
+/// The folders that hold our own crates, each in a folder of its name.
+const CRATE_FOLDERS: [&str; 4] = ["crates", "support", "testing", "examples"];
+
 const TEST_TOOLS: [&str; 9] = [
     "allocation-counter",
     "criterion",
@@ -51,7 +54,10 @@ struct Package {
 }
 
 pub fn check(repo: &Repo) -> Result<bool> {
-    let ours = repo::names_in(&repo.path("crates"))?;
+    let mut ours = Vec::new();
+    for folder in CRATE_FOLDERS {
+        ours.extend(repo::names_in(&repo.path(folder))?);
+    }
     let locked: Lockfile = repo::read_toml(&repo.path("Cargo.lock"))?;
     let impostors =
         locked.package.iter().filter(|it| it.source.is_some() && ours.contains(&it.name));

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use checked_sync::{CHECKING, ShortMutex};
+use checked_sync::{CHECKING, SpinLock};
 
 use crate::budget::Budget;
 use crate::lifetime::Lifetime;
@@ -172,7 +172,7 @@ impl<K, V, S> Builder<K, V, S> {
         let clock = self.clock.or_else(|| expires.then(Clock::system));
         Ok(Cache {
             shards: (0..shards)
-                .map(|index| ShortMutex::new(Shard::new(index, policy, time_to_idle)).into())
+                .map(|index| SpinLock::new(Shard::new(index, policy, time_to_idle)).into())
                 .collect(),
             hasher,
             budget: Budget::new(capacity, shards).into(),

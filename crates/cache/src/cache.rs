@@ -5,7 +5,7 @@ use std::fmt;
 use std::hash::{BuildHasher, Hash};
 use std::sync::OnceLock;
 
-use checked_sync::{ShortGuard, ShortMutex};
+use checked_sync::{SpinGuard, SpinLock};
 use clock::Time;
 use crossbeam_utils::CachePadded;
 
@@ -15,7 +15,7 @@ use crate::listener::Departures;
 use crate::shard::{Shard, Takings};
 use crate::{Cause, Clock, RandomState, Statistics};
 
-type PaddedShard<K, V> = CachePadded<ShortMutex<Shard<K, V>>>;
+type PaddedShard<K, V> = CachePadded<SpinLock<Shard<K, V>>>;
 
 /// A bounded map that threads share through `&self`, or an `Arc`.
 ///
@@ -177,7 +177,7 @@ impl<K, V, S> Cache<K, V, S> {
 
     /// Stirred, so that a hasher with weak high bits still uses every shard.
     #[inline(always)]
-    pub(crate) fn lock(&self, hash: u64) -> ShortGuard<'_, Shard<K, V>> {
+    pub(crate) fn lock(&self, hash: u64) -> SpinGuard<'_, Shard<K, V>> {
         let stirred = hash.wrapping_mul(0xd6e8_feb8_6659_fd93) >> 32;
         self.shards[((stirred * self.shards.len() as u64) >> 32) as usize].lock()
     }
@@ -199,7 +199,7 @@ impl<K, V, S> Cache<K, V, S> {
 
 /// Room is freed under the lock, so whoever visits every shard to gather some is sure to find it.
 #[inline(always)]
-pub(crate) fn unlock<K, V>(shard: ShortGuard<'_, Shard<K, V>>, takings: &mut Takings<'_, K, V>) {
+pub(crate) fn unlock<K, V>(shard: SpinGuard<'_, Shard<K, V>>, takings: &mut Takings<'_, K, V>) {
     takings.credit.release();
     drop(shard);
 }

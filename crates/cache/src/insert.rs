@@ -3,9 +3,9 @@
 use std::hash::{BuildHasher, Hash};
 use std::time::Duration;
 
-use checked_sync::{ShortGuard, lock};
+use checked_sync::reentrancy::OperationId;
+use checked_sync::{SpinGuard, lock};
 use clock::Time;
-use flight::WorkId;
 use linked_slab::Slot;
 
 use crate::cache::unlock;
@@ -23,7 +23,7 @@ pub(crate) struct Arrival<K, V> {
     value: V,
     terms: Terms,
     /// It is stored only if this load has not been called off.
-    pub(crate) from_load: Option<WorkId>,
+    pub(crate) from_load: Option<OperationId>,
 }
 
 /// What is to become of an arrival.
@@ -93,7 +93,7 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
     }
 
     #[inline(always)]
-    fn swap(&self, mut shard: ShortGuard<'_, Shard<K, V>>, victim: Slot, arrival: Arrival<K, V>) {
+    fn swap(&self, mut shard: SpinGuard<'_, Shard<K, V>>, victim: Slot, arrival: Arrival<K, V>) {
         let Arrival { hash, key, value, terms, .. } = arrival;
         let departure = shard.swap(victim, hash, key, value, terms);
         let patrol = shard.count_call();
@@ -109,7 +109,7 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
     pub(crate) fn place(
         &self,
         arrival: Arrival<K, V>,
-        mut shard: ShortGuard<'_, Shard<K, V>>,
+        mut shard: SpinGuard<'_, Shard<K, V>>,
         takings: &mut Takings<'_, K, V>,
     ) -> bool {
         let Some(plan) = self.plan(&mut shard, &arrival, takings) else {
@@ -165,7 +165,7 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
     fn carry_out(
         &self,
         plan: Plan,
-        mut shard: ShortGuard<'_, Shard<K, V>>,
+        mut shard: SpinGuard<'_, Shard<K, V>>,
         Arrival { hash, key, value, terms, .. }: Arrival<K, V>,
         takings: &mut Takings<'_, K, V>,
     ) -> bool {

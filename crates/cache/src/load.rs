@@ -11,8 +11,9 @@ use std::any::Any;
 use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
 
-use block_on::block_on;
-use flight::{Flight, Wait, WorkId, inside, is_inside};
+use checked_sync::block_on;
+use checked_sync::reentrancy::{OperationId, is_inside, run_inside_async};
+use checked_sync::{Promise, PromiseFuture};
 
 use crate::cache::Lookup;
 use crate::shard::Shard;
@@ -24,15 +25,15 @@ type Landing<V> = Result<V, Arc<dyn Any + Send + Sync>>;
 pub(crate) struct Load<K, V> {
     hash: u64,
     pub(crate) key: K,
-    pub(crate) id: WorkId,
+    pub(crate) id: OperationId,
     /// Made only when somebody comes to wait. Dropping it sends the waiters round again.
-    flight: Option<Flight<Landing<V>>>,
+    promise: Option<Promise<Landing<V>>>,
 }
 
 enum Turn<V> {
     Found(V),
-    Ours(WorkId),
-    Wait(Wait<Landing<V>>),
+    Ours(OperationId),
+    Wait(PromiseFuture<Landing<V>>),
     OwnKey,
 }
 
@@ -92,7 +93,7 @@ impl<K: Hash + Eq + Clone, V: Clone, S: BuildHasher> Cache<K, V, S> {
             }
         };
         let owner = Owner { cache: self, hash, id: Some(id) };
-        match inside(id, loader).await {
+        match run_inside_async(id, loader).await {
             Ok(value) => Ok(owner.succeed(key, value)),
             Err(error) => Err(owner.fail(error)),
         }
@@ -105,7 +106,7 @@ impl<K: Hash + Eq + Clone, V: Clone, S: BuildHasher> Cache<K, V, S> {
         }
         match shard.loads.find_mut(hash, |load| load.key == *key) {
             Some(load) if is_inside(load.id) => Turn::OwnKey,
-            Some(load) => Turn::Wait(load.flight.get_or_insert_default().wait()),
+            Some(load) => Turn::Wait(load.promise.get_or_insert_default().subscribe()),
             None => Turn::Ours(shard.start_load(hash, key.clone())),
         }
     }
@@ -113,12 +114,12 @@ impl<K: Hash + Eq + Clone, V: Clone, S: BuildHasher> Cache<K, V, S> {
 
 impl<K, V> Shard<K, V> {
     /// The shard's address and its count make an id with no counter that all threads would share.
-    fn start_load(&mut self, hash: u64, key: K) -> WorkId {
+    fn start_load(&mut self, hash: u64, key: K) -> OperationId {
         self.loads_started += 1;
-        let id = WorkId(
+        let id = OperationId(
             (std::ptr::from_ref(self).addr() as u128) << 64 | u128::from(self.loads_started),
         );
-        self.loads.insert_unique(hash, Load { hash, key, id, flight: None }, |load| load.hash);
+        self.loads.insert_unique(hash, Load { hash, key, id, promise: None }, |load| load.hash);
         id
     }
 
@@ -144,7 +145,7 @@ impl<K, V> Shard<K, V> {
 struct Owner<'a, K, V, S> {
     cache: &'a Cache<K, V, S>,
     hash: u64,
-    id: Option<WorkId>,
+    id: Option<OperationId>,
 }
 
 impl<K: Hash + Eq, V: Clone, S: BuildHasher> Owner<'_, K, V, S> {
@@ -155,8 +156,8 @@ impl<K: Hash + Eq, V: Clone, S: BuildHasher> Owner<'_, K, V, S> {
         arrival.from_load = self.id;
         cache.place(arrival, cache.lock(self.hash), &mut takings);
         self.id = None;
-        if let Some(flight) = takings.ended_load.take().and_then(|load| load.flight) {
-            flight.land(Ok(value.clone()));
+        if let Some(promise) = takings.ended_load.take().and_then(|load| load.promise) {
+            promise.complete(Ok(value.clone()));
         }
         value
     }
@@ -165,8 +166,8 @@ impl<K: Hash + Eq, V: Clone, S: BuildHasher> Owner<'_, K, V, S> {
 impl<K, V, S> Owner<'_, K, V, S> {
     fn fail<E: Send + Sync + 'static>(mut self, error: E) -> LoadError<E> {
         let error = Arc::new(error);
-        if let Some(flight) = self.give_up().and_then(|load| load.flight) {
-            flight.land(Err(error.clone()));
+        if let Some(promise) = self.give_up().and_then(|load| load.promise) {
+            promise.complete(Err(error.clone()));
         }
         LoadError::Failed(error)
     }

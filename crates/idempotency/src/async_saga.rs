@@ -39,7 +39,7 @@ struct Progress<'a, E> {
 ///     let hold = steps.step("reserve", reserve(), release).await?;
 ///     steps.step("charge", charge(hold), refund).await
 /// });
-/// assert_eq!(block_on::block_on(checkout), Ok(1001));
+/// assert_eq!(checked_sync::block_on(checkout), Ok(1001));
 /// ```
 ///
 /// # Errors

@@ -11,7 +11,7 @@ use std::pin::{Pin, pin};
 use std::task::Poll;
 use std::time::{Duration, Instant};
 
-use flight::{WorkId, inside, is_inside};
+use checked_sync::reentrancy::{OperationId, is_inside, run_inside_async};
 
 use crate::{Claim, Done, Duplicates, Error, Fingerprint, Key, Origin, Ownership, Store, Token};
 
@@ -110,7 +110,7 @@ impl<T: Future> Lease<T> {
             pause = LONGEST_PAUSE.min(pause * 2);
         };
         let mut claim = Attempt { key, token };
-        let running = inside(work, operation(claim));
+        let running = run_inside_async(work, operation(claim));
         match self.while_holding(store, &mut claim, running).await {
             Ok(value) => self.record(store, claim, value).await,
             Err(error) => {
@@ -203,9 +203,9 @@ async fn hold<S: Store>(
 }
 
 /// Two handles to one store must give the same, so the store is no part of it.
-fn work_id(key: Key<'_>) -> WorkId {
+fn work_id(key: Key<'_>) -> OperationId {
     let digest = |text: &str| u128::from_le_bytes(Fingerprint::of(text).0);
-    WorkId(digest(key.scope).rotate_left(1) ^ digest(key.id))
+    OperationId(digest(key.scope).rotate_left(1) ^ digest(key.id))
 }
 
 /// The output of `main` as `Ok`, or as `Err` that of `other` if it ends before.

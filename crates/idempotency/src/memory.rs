@@ -6,8 +6,8 @@ use std::mem;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
+use checked_sync::{Promise, PromiseFuture};
 use clock::Time;
-use flight::{Flight, Wait};
 use sharded_map::{Locked, Policy, ShardedMap};
 
 use crate::name::{Name, Parts};
@@ -28,7 +28,7 @@ enum Progress<V> {
 
 impl<V> Progress<V> {
     fn is_awaited(&self) -> bool {
-        matches!(self, Self::Running(Running { flight: Some(_), .. }))
+        matches!(self, Self::Running(Running { promise: Some(_), .. }))
     }
 }
 
@@ -36,7 +36,7 @@ struct Running<V> {
     token: u64,
     seat: Seat,
     /// Made only when a duplicate comes to wait.
-    flight: Option<Flight<V>>,
+    promise: Option<Promise<V>>,
 }
 
 struct Expired;
@@ -89,16 +89,18 @@ impl<V: Clone> MemoryStore<V> {
         &self,
         key: Key<'_>,
         lease: Duration,
-        meet: impl FnOnce(Token, &mut dyn FnMut() -> Wait<V>) -> W,
+        meet: impl FnOnce(Token, &mut dyn FnMut() -> PromiseFuture<V>) -> W,
     ) -> Claim<V, W> {
         self.lock(key, |shard| match live_record(shard, key) {
             Some(record) if record.fingerprint != key.fingerprint => Claim::Mismatch,
             Some(Record { progress: Progress::Recorded(value), .. }) => {
                 Claim::Recorded(value.clone())
             }
-            Some(Record { progress: Progress::Running(Running { token, flight, .. }), .. }) => {
+            Some(Record {
+                progress: Progress::Running(Running { token, promise, .. }), ..
+            }) => {
                 let token = Token((*token).into());
-                Claim::InFlight(meet(token, &mut || flight.get_or_insert_default().wait()))
+                Claim::InFlight(meet(token, &mut || promise.get_or_insert_default().subscribe()))
             }
             None => self.start(shard, key, lease),
         })
@@ -111,18 +113,18 @@ impl<V: Clone> MemoryStore<V> {
             let record = owned_record(shard, key, token)?;
             let Some(value) = value else {
                 let running = take_running(shard.remove(|name| name.is(key))?.progress)?;
-                return Some((running.flight, None));
+                return Some((running.promise, None));
             };
             let awaited = record.progress.is_awaited().then(|| value.clone());
             record.expires = now + self.settings.lifetime;
             let running =
                 take_running(mem::replace(&mut record.progress, Progress::Recorded(value)))?;
             self.scopes.settle(key.scope, running.seat, now, record.expires);
-            Some((running.flight, awaited))
+            Some((running.promise, awaited))
         });
-        let Some((flight, awaited)) = ended else { return Ownership::Lost };
-        if let Some((flight, value)) = flight.zip(awaited) {
-            flight.land(value);
+        let Some((promise, awaited)) = ended else { return Ownership::Lost };
+        if let Some((promise, value)) = promise.zip(awaited) {
+            promise.complete(value);
         }
         Ownership::Held
     }
@@ -135,7 +137,7 @@ impl<V: Clone> MemoryStore<V> {
         let Some(vacancy) = shard.vacancy() else { return Claim::Full };
         let Some(seat) = self.scopes.admit(key.scope, now) else { return Claim::ScopeFull };
         let token = TOKENS.fetch_add(1, Relaxed);
-        let progress = Progress::Running(Running { token, seat, flight: None });
+        let progress = Progress::Running(Running { token, seat, promise: None });
         let record = Record { fingerprint: key.fingerprint, expires: now + lease, progress };
         vacancy.fill(Name::of(key), record);
         Claim::Won(Token(token.into()))

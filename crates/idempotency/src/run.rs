@@ -10,9 +10,10 @@
 use std::fmt;
 use std::time::Duration;
 
-use block_on::block_on;
 use checked_sync::Arc;
-use flight::{Wait, WorkId, inside, is_inside, run_inside};
+use checked_sync::PromiseFuture;
+use checked_sync::block_on;
+use checked_sync::reentrancy::{OperationId, is_inside, run_inside, run_inside_async};
 
 use crate::{
     Claim, Clock, ConfigError, Done, Duplicates, Error, Failure, Key, MemoryStore, Origin,
@@ -68,7 +69,7 @@ impl<T: Clone, E: Clone> Idempotency<T, E> {
             }
         };
         let owner = Owner { store: &self.store, key, token: Some(token), if_cut_short: || None };
-        owner.conclude(run_inside(WorkId(token.0), operation))
+        owner.conclude(run_inside(OperationId(token.0), operation))
     }
 
     /// [`run`](Self::run), on any async runtime. `operation` is polled only if this call wins the
@@ -110,7 +111,7 @@ impl<T: Clone, E: Clone> Idempotency<T, E> {
             }
         };
         let owner = Owner { store: &self.store, key, token: Some(token), if_cut_short };
-        let outcome = inside(WorkId(token.0), operation).await;
+        let outcome = run_inside_async(OperationId(token.0), operation).await;
         owner.conclude(outcome)
     }
 
@@ -121,7 +122,7 @@ impl<T: Clone, E: Clone> Idempotency<T, E> {
         }
         let may_wait = self.store.settings.duplicates == Duplicates::Wait;
         let claim = self.store.claim_or(key, Duration::MAX, |owner, wait| {
-            match is_inside(WorkId(owner.0)) {
+            match is_inside(OperationId(owner.0)) {
                 true => Err(Error::OwnKey),
                 false => may_wait.then(wait).ok_or(Error::InFlight),
             }
@@ -150,7 +151,7 @@ impl<T: Clone, E: Clone> Idempotency<T, E> {
 enum Turn<T, E> {
     Ours(Token),
     Taken(Recorded<T, E>),
-    After(Wait<Recorded<T, E>>),
+    After(PromiseFuture<Recorded<T, E>>),
 }
 
 fn answer<T: Clone, E: Clone>(result: &Result<T, E>, origin: Origin) -> Result<Done<T>, Error<E>> {

@@ -102,7 +102,7 @@ impl Concurrency {
     /// # Errors
     /// If the queue is full, or the time runs out.
     pub fn acquire_blocking(&self, timeout: Duration) -> Result<Permit, Busy> {
-        block_on::block_on_for(timeout, self.acquire()).unwrap_or(Err(Busy::TimedOut))
+        checked_sync::block_on_for(timeout, self.acquire()).unwrap_or(Err(Busy::TimedOut))
     }
 
     /// How many permits are free.

@@ -24,7 +24,7 @@ impl<K: Hash + Eq, A: Algorithm> Keyed<K, A> {
             self.clock.sleep(span);
             ready(())
         };
-        block_on::block_on(self.wait_with(key, cost, timeout, sleep, drop))
+        checked_sync::block_on(self.wait_with(key, cost, timeout, sleep, drop))
     }
 
     /// [`wait`](Self::wait), for any async runtime: pass its timer, such as `tokio::time::sleep`.

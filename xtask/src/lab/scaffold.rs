@@ -165,7 +165,7 @@ path = "extras/race.rs"
 required-features = ["demo-kit"]
 
 [dependencies]
-demo-kit = {{ path = "{up}/crates/demo-kit", optional = true }}
+demo-kit = {{ path = "{up}/testing/demo-kit", optional = true }}
 {dependencies}
 [dev-dependencies]
 {dev_dependencies}

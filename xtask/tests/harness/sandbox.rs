@@ -30,7 +30,8 @@ fn repository() -> &'static Path {
 impl Sandbox {
     pub fn new() -> Self {
         let sandbox = Self(tempfile::Builder::new().prefix("a learner's ").tempdir().unwrap());
-        for part in [".gitignore", "Cargo.toml", "Cargo.lock", "crates", "labs", "xtask"] {
+        let folders = ["crates", "support", "testing", "examples", "labs", "xtask"];
+        for part in [".gitignore", "Cargo.toml", "Cargo.lock"].into_iter().chain(folders) {
             let files = WalkDir::new(repository().join(part)).into_iter();
             // Whoever runs these tests may have attempts and a log of their own.
             for file in files.filter_entry(|entry| entry.file_name() != "attempts").flatten() {

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::task::Poll;
 use std::thread;
 
-use block_on::block_on;
+use checked_sync::block_on;
 use idempotency::{Done, Origin};
 
 use crate::{Numbers, key, pause, poll, store};

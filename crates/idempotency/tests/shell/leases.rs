@@ -7,7 +7,7 @@ use std::pin::Pin;
 use std::task::Poll;
 use std::time::Duration;
 
-use block_on::block_on;
+use checked_sync::block_on;
 use idempotency::{
     Done, Duplicates, Error, Lease, LeaseError, ManualClock, MemoryStore, Origin, Settings,
 };

@@ -119,5 +119,5 @@ fn an_operation_that_asks_for_its_own_key_is_told_so() {
         assert_eq!(store.run_async(key("1"), async { Ok(0) }).await, Err(Error::OwnKey));
         Ok(1)
     });
-    assert!(block_on::block_on(asks).is_ok());
+    assert!(checked_sync::block_on(asks).is_ok());
 }

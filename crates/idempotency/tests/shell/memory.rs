@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use block_on::block_on;
+use checked_sync::block_on;
 use idempotency::{ManualClock, MemoryStore, Settings};
 
 use crate::conformance::{LIFETIME, Rig, conforms};

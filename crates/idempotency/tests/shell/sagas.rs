@@ -4,8 +4,8 @@ use std::future::{pending, ready};
 use std::sync::Mutex;
 use std::task::Poll;
 
-use block_on::block_on;
 use checked_sync::PoisonError;
+use checked_sync::block_on;
 use idempotency::{AsyncSteps, Cause, Error, Fault, Origin, SagaError, Stopped, saga_async};
 
 use crate::world::Goes::{self, Fails, Panics, Well};

@@ -103,5 +103,5 @@ fn a_waiter_sees_a_change_within_a_second() {
         clock.advance(span);
         std::future::ready(())
     });
-    assert_eq!((block_on::block_on(wait).allowed, clock.now()), (true, at(1.0)));
+    assert_eq!((checked_sync::block_on(wait).allowed, clock.now()), (true, at(1.0)));
 }

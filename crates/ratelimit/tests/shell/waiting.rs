@@ -4,7 +4,7 @@ use std::future::{pending, ready};
 use std::task::{Context, Waker};
 use std::time::Duration;
 
-use block_on::block_on;
+use checked_sync::block_on;
 use ratelimit::{Kind, Time};
 
 use crate::keyed;

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use axum::http::HeaderMap;
-use block_on::block_on;
+use checked_sync::block_on;
 use indicatif::{ProgressBar, ProgressStyle};
 use ratelimit::{ManualClock, Time};
 use ratelimit_http::{KeyPart, Peer, Request, RuleLimiter, Rules};

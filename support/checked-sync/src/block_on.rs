@@ -1,29 +1,29 @@
-//! Waits for a future on the current thread, so that one waiting mechanism serves threads and tasks.
+//! Runs a future on the current thread, so that one waiting mechanism serves threads and tasks.
 //!
-//! Libraries do this too, but with locks that the model checkers cannot see.
-//!
-//! ```
-//! use std::time::Duration;
-//!
-//! assert_eq!(block_on::block_on(async { 1 }), 1);
-//! assert_eq!(block_on::block_on_for(Duration::ZERO, std::future::pending::<()>()), None);
-//! ```
-
-#![forbid(unsafe_code)]
+//! Other libraries offer `block_on` too, but they wait on locks that the model checkers cannot see.
 
 use std::mem;
 use std::pin::pin;
 use std::task::{Context, Poll, Wake, Waker};
 use std::time::{Duration, Instant};
 
-use checked_sync::{Arc, Condvar, Mutex, PoisonError, lock};
+use crate::backend::{Arc, Condvar, Mutex, PoisonError, lock};
 
 /// Blocks until `future` is done.
+///
+/// ```
+/// assert_eq!(checked_sync::block_on(async { 1 }), 1);
+/// ```
 pub fn block_on<F: Future>(future: F) -> F::Output {
     block_on_for(Duration::MAX, future).expect("a wait with no deadline ends only with a result")
 }
 
 /// Blocks until `future` is done, or drops it after `timeout` of real time.
+///
+/// ```
+/// let never = std::future::pending::<()>();
+/// assert_eq!(checked_sync::block_on_for(std::time::Duration::ZERO, never), None);
+/// ```
 pub fn block_on_for<F: Future>(timeout: Duration, future: F) -> Option<F::Output> {
     let mut future = pin!(future);
     // Most futures are ready at once, and need no signal to be allocated.
@@ -41,17 +41,19 @@ pub fn block_on_for<F: Future>(timeout: Duration, future: F) -> Option<F::Output
     }
 }
 
+/// The waker of a blocked thread: a flag, and a condition variable on which to wait for it.
 struct Signal {
     woken: Mutex<bool>,
     changed: Condvar,
 }
 
 impl Signal {
-    /// `None` if the deadline came first.
+    /// Blocks until the waker is called. Returns `None` if the deadline comes first.
     fn wait(&self, deadline: Option<Instant>) -> Option<()> {
         let mut woken = lock(&self.woken);
         loop {
-            // Before the signal, or a future that keeps waking itself would never time out.
+            // The deadline is checked before the flag. Otherwise a future that keeps waking itself
+            // would never time out.
             let left = match deadline {
                 Some(deadline) => Some(deadline.checked_duration_since(Instant::now())?),
                 None => None,

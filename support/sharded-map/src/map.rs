@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, Hash};
 use std::time::Duration;
 
 use checked_sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use checked_sync::{CHECKING, RandomState, ShortMutex};
+use checked_sync::{CHECKING, RandomState, SpinLock};
 use clock::{Clock, Time};
 use crossbeam_utils::CachePadded;
 
@@ -17,7 +17,7 @@ const MAX_SHARDS: usize = if CHECKING { 2 } else { 64 };
 /// From the start of one pass over all shards to the start of the next, at least.
 const SWEEP_INTERVAL: Duration = Duration::from_secs(1);
 
-type PaddedShard<K, V, P> = CachePadded<ShortMutex<Shard<K, V, P>>>;
+type PaddedShard<K, V, P> = CachePadded<SpinLock<Shard<K, V, P>>>;
 
 /// A map of at most `max_len` entries, behind many locks.
 ///
@@ -47,9 +47,7 @@ impl<K: Hash + Eq, V, P: Policy<V>> ShardedMap<K, V, P> {
         // A small map is one shard, and a newcomer's single step then sweeps all of it.
         let shards = (max_len / 16).clamp(1, MAX_SHARDS);
         Self {
-            shards: (0..shards)
-                .map(|_| ShortMutex::new(Shard::new(policy(shards))).into())
-                .collect(),
+            shards: (0..shards).map(|_| SpinLock::new(Shard::new(policy(shards))).into()).collect(),
             hasher: RandomState::default(),
             max_len,
             len: AtomicUsize::new(0).into(),
