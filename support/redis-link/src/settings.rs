@@ -77,8 +77,9 @@ impl Settings {
 
     #[cfg(feature = "tls")]
     fn with_tls(&self, url: &str) -> Result<ConnectionInfo, ConfigError> {
-        // rustls panics if a build has two providers and none was chosen. An earlier choice stands.
-        _ = rustls::crypto::aws_lc_rs::default_provider().install_default();
+        // rustls panics if a build has two crypto providers and neither is installed as the default.
+        // If the application has installed one already, this call fails and that one is used.
+        _ = rustls::crypto::ring::default_provider().install_default();
         let client_tls = self.identity.clone().map(|Identity { certificate, key }| {
             redis::ClientTlsConfig { client_cert: certificate, client_key: key }
         });
