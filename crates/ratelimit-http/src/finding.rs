@@ -36,8 +36,8 @@ impl Finding {
     #[inline(always)]
     pub(crate) fn new(rule: usize, is_shadow: bool, outcome: &Outcome) -> Self {
         let stance = match outcome {
-            Outcome::Waived => Stance::Waived,
-            Outcome::Denied => Stance::Denied,
+            Outcome::FailedOpen => Stance::Waived,
+            Outcome::FailedClosed => Stance::Denied,
             Outcome::Skipped => Stance::Skipped,
             _ if outcome.allowed() => Stance::Allowed,
             _ => Stance::Refused,

@@ -194,8 +194,8 @@ impl Shared {
             part.is_local = part.limit.on_store_error == OnStoreError::Local;
             part.outcome = match part.limit.on_store_error {
                 OnStoreError::Local => Outcome::Skipped,
-                OnStoreError::Allow => Outcome::Waived,
-                OnStoreError::Deny => Outcome::Denied,
+                OnStoreError::Allow => Outcome::FailedOpen,
+                OnStoreError::Deny => Outcome::FailedClosed,
             };
         }
     }

@@ -1,48 +1,57 @@
-//! The terms for a limit whose counts are in a store that can fail, such as Redis.
+//! Types for a limit whose counts are kept in a store that can fail, such as Redis.
 
 use crate::Decision;
 
-/// What a limit does while its store cannot be asked.
+/// What a limit does while its store is failing or unreachable.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum OnStoreError {
-    /// Enforce this process's share of the limit, with counts of its own.
+    /// Count in this process's memory, and enforce this process's share of the limit.
     #[default]
     Local,
-    /// Let every request go.
+    /// Fail open: allow every request.
     Allow,
-    /// Let none go.
+    /// Fail closed: refuse every request.
     Deny,
 }
 
-/// What one limit said about a request.
+/// The result of checking a request against one limit whose store can fail: the algorithm's
+/// [`Decision`], or the reason why there is none.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[must_use = "a refused request must not go ahead"]
+#[non_exhaustive]
 pub enum Outcome {
-    /// By the counts that it normally uses.
+    /// The limit decided from the counts in its usual store.
     Decided(Decision),
-    /// The store failed, and this is by [`OnStoreError::Local`].
+    /// The store failed, so the limit decided from counts in this process. See
+    /// [`OnStoreError::Local`].
     DecidedLocally(Decision),
-    /// The store failed, and the limit is set to [`OnStoreError::Allow`].
-    Waived,
-    /// The store failed, and the limit is set to [`OnStoreError::Deny`].
-    Denied,
-    /// Another limit stopped the request, and this one kept nothing for it.
+    /// The store failed, so the request is allowed without being counted. See
+    /// [`OnStoreError::Allow`].
+    FailedOpen,
+    /// The store failed, so the request is refused. See [`OnStoreError::Deny`].
+    FailedClosed,
+    /// Another limit refused the request, so this limit was not charged for it.
     Skipped,
 }
 
 impl Outcome {
-    /// Whether this limit has nothing against the request.
+    /// Whether this limit allows the request. That is also true of a [`Skipped`](Self::Skipped)
+    /// limit, so a request that has several limits may go ahead only if all of them allow it.
     #[inline]
     pub fn allowed(&self) -> bool {
-        self.decision().map_or(!matches!(self, Self::Denied), |decision| decision.allowed)
+        match self {
+            Self::Decided(decision) | Self::DecidedLocally(decision) => decision.allowed,
+            Self::FailedOpen | Self::Skipped => true,
+            Self::FailedClosed => false,
+        }
     }
 
-    /// Its figures, if anything was counted.
+    /// The algorithm's decision, or `None` if the limit failed open, failed closed or was skipped.
     #[inline]
     pub fn decision(&self) -> Option<&Decision> {
         match self {
             Self::Decided(decision) | Self::DecidedLocally(decision) => Some(decision),
-            Self::Waived | Self::Denied | Self::Skipped => None,
+            Self::FailedOpen | Self::FailedClosed | Self::Skipped => None,
         }
     }
 }

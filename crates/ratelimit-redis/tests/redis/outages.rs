@@ -71,8 +71,8 @@ impl Load {
                 }
                 (_, Outcome::Decided(_)) => &self.shared[index],
                 (0, Outcome::DecidedLocally(_)) => &self.local,
-                (1, Outcome::Waived) => &self.waived,
-                (2, Outcome::Denied) => &self.denied,
+                (1, Outcome::FailedOpen) => &self.waived,
+                (2, Outcome::FailedClosed) => &self.denied,
                 other => panic!("a limit did not follow its policy: {other:?}"),
             };
             tally.fetch_add(1, SeqCst);
