@@ -53,5 +53,5 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - run: rustup toolchain install stable --profile minimal --no-self-update
-      - run: cargo xtask verify-labs
+      - run: cargo xtask verify-labs --order
       - run: cargo test --locked --package xtask --test harness -- --include-ignored

@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 
 /// Whose locks and threads a build uses.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Backend {
     Std,
     Loom,
@@ -22,7 +22,13 @@ impl Backend {
         }
     }
 
-    /// Sets the flags by the variable that outranks all others, so that a user's `RUSTFLAGS`
+    pub fn is_model_checker(self) -> bool {
+        matches!(self, Self::Loom | Self::Shuttle)
+    }
+
+    /// Makes `cargo` build for this backend.
+    ///
+    /// The flags go in the variable that outranks all others, so that a user's `RUSTFLAGS`
     /// cannot silently turn a model check into an ordinary run.
     pub fn select(self, cargo: &mut Command) {
         let flags = match self {
@@ -33,7 +39,7 @@ impl Backend {
     }
 }
 
-/// The cargo that started us, to be run in `folder` with these space-separated arguments.
+/// A command for the cargo that started xtask, to be run in `folder` with these space-separated arguments.
 pub fn cargo(folder: &Path, arguments: &str) -> Command {
     let mut command = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
     command.current_dir(folder).args(arguments.split(' '));

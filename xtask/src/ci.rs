@@ -1,51 +1,111 @@
 //! `cargo xtask ci`: every check that `cargo test --workspace` leaves out.
+//!
+//! No check keeps two cores busy by itself, so several run at once. Each runs in a process of its
+//! own, whose output is printed in one piece when it ends.
 
-use std::process::Command;
+use std::io::{self, Seek};
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::sync::Mutex;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
 use crate::cargo::{cargo, succeeds};
 use crate::lab::Lab;
 use crate::repo::{self, Repo};
-use crate::{Outcome, checkers, dependencies, servers, ui, verify};
+use crate::{Outcome, dependencies, servers, shipped, ui, verify};
 
+/// Returns whether the check passed, or an error if it could not be made.
 type Check = fn(&Repo) -> Result<bool>;
 
-/// The quick ones first.
-const CHECKS: [(&str, Check); 8] = [
+/// The checks by name, in the order in which they start. The longest start early, so that none is
+/// left running alone at the end.
+const CHECKS: [(&str, Check); 9] = [
     ("format", format),
     ("dependencies", dependencies::check),
+    ("labs", |repo| Ok(verify::run(repo, &verify::Options::default())? == Outcome::Success)),
+    ("servers", |repo| Ok(servers::run(repo)? == Outcome::Success)),
+    ("model-checks", |repo| Ok(shipped::model_check(repo, None)? == Outcome::Success)),
+    ("growth", |repo| Ok(shipped::check_growth(repo, None)? == Outcome::Success)),
+    ("harness", harness),
     ("clippy", clippy),
     ("rustdoc", rustdoc),
-    ("real servers", |repo| Ok(servers::run(repo)? == Outcome::Success)),
-    ("model checks", |repo| Ok(checkers::run(repo, None)? == Outcome::Success)),
-    ("labs", |repo| Ok(verify::run(repo, &verify::Options::default())? == Outcome::Success)),
-    ("lab harness", harness),
 ];
 
-pub fn run(repo: &Repo) -> Result<Outcome> {
-    ui::checklist(CHECKS.map(|(name, check)| (name, move || check(repo))))
+/// How many checks run at once.
+const WORKERS: usize = 3;
+
+struct Finished {
+    name: &'static str,
+    passed: bool,
+    time: Duration,
+}
+
+/// Runs every check, or only the one that is named.
+pub fn run(repo: &Repo, only: Option<&str>) -> Result<Outcome> {
+    let Some(only) = only else { return run_all() };
+    let name = repo::choose("check", only, &CHECKS.map(|(name, _)| name.to_string()))?;
+    let (_, check) = CHECKS.iter().find(|check| check.0 == name).expect("it was chosen from these");
+    Ok(Outcome::of(check(repo)?))
+}
+
+fn run_all() -> Result<Outcome> {
+    // Some checks rebuild xtask, so the processes are started from a copy of it.
+    let folder = tempfile::tempdir()?;
+    let xtask = folder.path().join("xtask").with_extension(std::env::consts::EXE_EXTENSION);
+    fs_err::copy(std::env::current_exe()?, &xtask)?;
+
+    let queue = Mutex::new(CHECKS.iter().map(|(name, _)| *name));
+    let next = || queue.lock().expect("no worker panics").next();
+    let work = || std::iter::from_fn(next).map(|name| run_in_process(&xtask, name)).collect();
+    let results: Vec<Vec<_>> = thread::scope(|scope| {
+        let workers = [(); WORKERS].map(|()| scope.spawn(work));
+        workers.map(|worker| worker.join().expect("no worker panics")).into()
+    });
+    let finished = results.into_iter().flatten().collect::<Result<Vec<Finished>>>()?;
+
+    ui::say("");
+    for check in &finished {
+        ui::say(ui::summary_line(check.name, check.passed, check.time));
+    }
+    Ok(Outcome::of(finished.iter().all(|check| check.passed)))
+}
+
+fn run_in_process(xtask: &Path, name: &'static str) -> Result<Finished> {
+    ui::say(ui::faint(format!("Started: cargo xtask ci {name}")));
+    let start = Instant::now();
+    let mut log = tempfile::tempfile()?;
+    let mut command = Command::new(xtask);
+    command.args(["ci", name]).stdin(Stdio::null());
+    let passed = succeeds(command.stdout(log.try_clone()?).stderr(log.try_clone()?))?;
+    log.rewind()?;
+    ui::say(format!("\n{}\n{}", ui::strong(format!("== {name}")), io::read_to_string(log)?));
+    Ok(Finished { name, passed, time: start.elapsed() })
 }
 
 fn format(repo: &Repo) -> Result<bool> {
-    // Starters and solutions belong to no package. From standard input rustfmt would not fail,
-    // and from a `lib.rs` it would look for modules that only an attempt has.
-    let mut loose = Command::new("rustfmt");
-    loose.args(["--check", "--edition", "2024"]);
+    // Starters and solutions belong to no package, so rustfmt is given their files. A `lib.rs` is
+    // left out, because rustfmt would look for modules that only an attempt has.
+    let mut lab_files = Command::new("rustfmt");
+    lab_files.args(["--check", "--edition", "2024"]);
     for lab in Lab::all(repo)? {
         let files = repo::rust_files_under(&lab.folder)?;
-        loose.args(files.iter().filter(|file| !file.ends_with("lib.rs")));
+        lab_files.args(files.iter().filter(|file| !file.ends_with("lib.rs")));
     }
     Ok(succeeds(&mut cargo(&repo.root, "fmt --all --check"))?
         & succeeds(&mut cargo(&repo.path("benches"), "fmt --check"))?
-        & succeeds(&mut loose)?)
+        & succeeds(&mut lab_files)?)
 }
 
 fn clippy(repo: &Repo) -> Result<bool> {
-    let arguments = "clippy --locked --workspace --all-targets -- --deny warnings";
-    Ok(succeeds(&mut cargo(&repo.root, arguments))?
-        & succeeds(&mut cargo(&repo.path("benches"), arguments))?
-        & verify::lint_labs(repo)?)
+    let lint = |folder: &Path| {
+        // Both workspaces build in one folder, since they have many dependencies in common.
+        let mut command = cargo(folder, "clippy --locked --workspace --all-targets --target-dir");
+        succeeds(command.arg(repo.target("")).args(["--", "--deny", "warnings"]))
+    };
+    Ok(lint(&repo.root)? & lint(&repo.path("benches"))? & verify::lint_labs(repo)?)
 }
 
 fn rustdoc(repo: &Repo) -> Result<bool> {
@@ -53,9 +113,10 @@ fn rustdoc(repo: &Repo) -> Result<bool> {
     succeeds(command.env("RUSTDOCFLAGS", "--deny warnings"))
 }
 
-/// Windows cannot replace a running program, so the tests get an xtask of their own.
+/// Runs the slow tests of `cargo xtask lab` itself.
 fn harness(repo: &Repo) -> Result<bool> {
     let mut command = cargo(&repo.root, "test --locked --workspace --test harness");
+    // Windows cannot replace a running program, so there the tests build an xtask of their own.
     if cfg!(windows) {
         command.args(["--target-dir", "target/harness"]);
     }

@@ -5,17 +5,18 @@
 mod adoption;
 mod bench;
 mod cargo;
-mod checkers;
 mod ci;
 mod dependencies;
 mod grade;
 mod lab;
 mod mutants;
+mod pitfall;
 mod practice;
 mod regrade;
 mod repo;
 mod scratch;
 mod servers;
+mod shipped;
 mod ui;
 mod verify;
 
@@ -36,9 +37,17 @@ enum Command {
     /// Grade committed attempts again, and summarise the practice log as Markdown
     Regrade(regrade::Options),
     /// Run every check that `cargo test --workspace` leaves out
-    Ci,
+    Ci {
+        /// Only this check
+        name: Option<String>,
+    },
     /// Run the thread scenarios under loom and under shuttle
     Loom {
+        /// Only this crate
+        name: Option<String>,
+    },
+    /// Run the specs of how time and memory grow on the shipped crates
+    Growth {
         /// Only this crate
         name: Option<String>,
     },
@@ -78,8 +87,9 @@ fn run(command: Command) -> Result<Outcome> {
         Command::Lab(options) => lab::run(&repo, &options),
         Command::Log => practice::run(&repo),
         Command::Regrade(options) => regrade::run(&repo, &options),
-        Command::Ci => ci::run(&repo),
-        Command::Loom { name } => checkers::run(&repo, name.as_deref()),
+        Command::Ci { name } => ci::run(&repo, name.as_deref()),
+        Command::Loom { name } => shipped::model_check(&repo, name.as_deref()),
+        Command::Growth { name } => shipped::check_growth(&repo, name.as_deref()),
         Command::Servers => servers::run(&repo),
         Command::VerifyLabs(options) => verify::run(&repo, &options),
         Command::Mutants { name } => mutants::run(&repo, name.as_deref()),

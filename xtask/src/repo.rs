@@ -1,20 +1,25 @@
 //! Where things are, and reading and writing files.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use encoding_rs_io::DecodeReaderBytes;
 use fs_err as fs;
 use serde::de::DeserializeOwned;
 use walkdir::WalkDir;
 
+use crate::cargo::Backend;
+
+/// The checkout of Groundwork that xtask works on.
 #[derive(Debug, Clone)]
 pub struct Repo {
     pub root: PathBuf,
 }
 
 impl Repo {
-    /// Cargo says at run time where xtask is, so a checkout can be moved or copied.
+    /// Finds the checkout from where cargo says that xtask is. That is read at run time, so a
+    /// checkout can be moved or copied.
     pub fn find() -> Result<Self> {
         let xtask = std::env::var_os("CARGO_MANIFEST_DIR");
         let xtask = xtask.map_or(env!("CARGO_MANIFEST_DIR").into(), PathBuf::from);
@@ -25,12 +30,18 @@ impl Repo {
         self.root.join(relative)
     }
 
-    /// Where builds go.
+    /// The path of `folder` inside cargo's target folder.
     pub fn target(&self, folder: &str) -> PathBuf {
         self.path(std::env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into())).join(folder)
     }
 
-    /// Keeps two commands from changing attempts or the log at once. The system frees it at a kill.
+    /// The target folder of the labs' builds. Each backend has its own, so they can build at once.
+    pub fn labs_target(&self, backend: Backend) -> PathBuf {
+        self.target("labs").join(backend.name())
+    }
+
+    /// Takes a file lock that keeps two commands from changing attempts or the log at once. It is
+    /// released when the returned file is dropped, or when the process is killed.
     pub fn lock(&self) -> Result<std::fs::File> {
         fs::create_dir_all(self.path("target/labs"))?;
         let file = fs::File::create(self.path("target/labs/lock"))?.into_file();
@@ -38,7 +49,7 @@ impl Repo {
         Ok(file)
     }
 
-    /// A path as users see it.
+    /// A path as it is shown to users: relative to the root.
     pub fn show(&self, path: &Path) -> String {
         relative(path, &self.root)
     }
@@ -49,22 +60,29 @@ impl Repo {
     }
 }
 
-/// `path` from `base`, with forward slashes on every system.
+/// `path` relative to `base`, with forward slashes on every system.
 pub fn relative(path: &Path, base: &Path) -> String {
     let path = path.strip_prefix(base).unwrap_or(path);
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
-/// A text file, the same however an editor or git saved it: no BOM, and `\n` between lines.
+/// Reads a text file so that it is the same however an editor or git saved it: with no BOM, and
+/// with `\n` between lines.
 pub fn read_text(path: &Path) -> Result<String> {
-    Ok(fs::read_to_string(path)?.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+    let text = io::read_to_string(DecodeReaderBytes::new(fs::File::open(path)?));
+    Ok(text.with_context(|| format!("cannot read {}", path.display()))?.replace("\r\n", "\n"))
+}
+
+/// A short hash of a file's contents, by which to tell whether it has changed.
+pub fn fingerprint(contents: impl AsRef<[u8]>) -> String {
+    format!("{:016x}", xxhash_rust::xxh64::xxh64(contents.as_ref(), 0))
 }
 
 pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T> {
     toml::from_str(&read_text(path)?).with_context(|| format!("cannot read {}", path.display()))
 }
 
-/// Replaces a file in one step, so that a kill leaves the old one or the new one.
+/// Replaces a file atomically, so that a process that is killed leaves the old one or the new one.
 pub fn write_whole(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     let folder = path.parent().context("a file has a folder")?;
     fs::create_dir_all(folder)?;
@@ -78,7 +96,7 @@ pub fn write_whole(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     Ok(())
 }
 
-/// Every file at or under `path`, in order of name, but for hidden ones such as editors leave.
+/// Every file at or under `path`, in order of name, except hidden ones such as editors leave.
 pub fn files_under(path: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in WalkDir::new(path).follow_links(true).sort_by_file_name() {
@@ -117,7 +135,8 @@ pub fn names_in(folder: &Path) -> Result<Vec<String>> {
     Ok(names)
 }
 
-/// The one of `names` that was asked for, in any letter case. A typo is told the nearest.
+/// The one of `names` that was asked for, in any letter case. For a typo, the error suggests the
+/// nearest name. `kind` says what the names are of.
 pub fn choose(kind: &str, asked: &str, names: &[String]) -> Result<String> {
     let wanted = asked.to_lowercase().replace('_', "-");
     if names.contains(&wanted) {

@@ -1,4 +1,4 @@
-//! An attempt under `target/`, which is ours to overwrite.
+//! A throwaway attempt under `target/`, for grading a starter, a reference or a pitfall.
 
 use std::path::PathBuf;
 
@@ -15,7 +15,7 @@ pub struct Scratch<'a> {
 }
 
 impl<'a> Scratch<'a> {
-    /// Each `purpose` has its own folder, so that two commands at once do not meet.
+    /// Each `purpose` has its own folder, so that two commands can run at once.
     pub fn new(repo: &'a Repo, lab: &'a Lab, purpose: &str) -> Self {
         Self { repo, lab, folder: repo.path(format!("target/labs/{purpose}-{}", lab.name)) }
     }

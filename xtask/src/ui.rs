@@ -1,7 +1,8 @@
-//! Talking to the terminal. anstream drops the colours when piped or under `NO_COLOR`.
+//! Printing to the terminal. anstream drops the colours when the output is piped, or under `NO_COLOR`.
 
 use std::fmt::Display;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use anstyle::{AnsiColor, Style};
 
@@ -9,11 +10,12 @@ const WIDTH: usize = 96;
 
 static STDOUT_IS_FOR_JSON: AtomicBool = AtomicBool::new(false);
 
-/// Sends all that is said from now on to standard error.
+/// Keeps standard output for JSON: from now on, [`say`] prints to standard error.
 pub fn reserve_stdout() {
     STDOUT_IS_FOR_JSON.store(true, Ordering::Relaxed);
 }
 
+/// Prints a line for the user.
 pub fn say(text: impl Display) {
     if STDOUT_IS_FOR_JSON.load(Ordering::Relaxed) {
         anstream::eprintln!("{text}");
@@ -22,12 +24,12 @@ pub fn say(text: impl Display) {
     }
 }
 
-/// Something the user should know that is not what they asked about.
+/// Prints a side note to standard error: something the user should know, but did not ask about.
 pub fn notice(text: impl Display) {
     anstream::eprintln!("{}", wrap(&format!("{} {text}", waiting("note:"))));
 }
 
-/// Never inside a word, so that a path or a command can still be copied.
+/// Wraps text into lines. It never breaks a word, so that a path or a command can still be copied.
 pub fn wrap(text: &str) -> String {
     let whole_words = textwrap::Options::new(WIDTH).break_words(false);
     textwrap::fill(text, whole_words.word_splitter(textwrap::WordSplitter::NoHyphenation))
@@ -65,17 +67,23 @@ pub fn faint(text: impl Display) -> String {
     paint(Style::new().dimmed(), text)
 }
 
+/// Says whether a check passed, and how long it took.
+pub fn summary_line(name: &str, passed: bool, time: Duration) -> String {
+    let word = if passed { good("passed") } else { bad("FAILED") };
+    format!("{word}  {name} ({} s)", time.as_secs())
+}
+
 /// Runs each check under its heading, and ends with how they all went.
 pub fn checklist<'a>(
     checks: impl IntoIterator<Item = (&'a str, impl Fn() -> anyhow::Result<bool>)>,
 ) -> anyhow::Result<crate::Outcome> {
-    let (mut summary, mut all_passed) = (Vec::new(), true);
+    let mut summary = Vec::new();
+    let mut all_passed = true;
     for (name, check) in checks {
         say(strong(format!("\n== {name}")));
-        let start = std::time::Instant::now();
+        let start = Instant::now();
         let passed = check()?;
-        let word = if passed { good("passed") } else { bad("FAILED") };
-        summary.push(format!("{word}  {name} ({} s)", start.elapsed().as_secs()));
+        summary.push(summary_line(name, passed, start.elapsed()));
         all_passed &= passed;
     }
     say(format!("\n{}", summary.join("\n")));

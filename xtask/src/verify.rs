@@ -1,11 +1,11 @@
 //! `cargo xtask verify-labs`: the proof that a lab's specs tell right from wrong.
 
 use anyhow::{Context, Result, ensure};
-use serde::Deserialize;
 
 use crate::cargo::{Backend, cargo, succeeds};
-use crate::grade::{self, Stage, Status, Verdict};
+use crate::grade::{self, Failure, Grader, Spec, Status};
 use crate::lab::{Lab, extras};
+use crate::pitfall::Pitfall;
 use crate::repo::{self, Repo};
 use crate::scratch::Scratch;
 use crate::{Outcome, ui};
@@ -17,24 +17,9 @@ pub struct Options {
     /// Print what a learner would be told about each pitfall
     #[arg(long)]
     show: bool,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Pitfalls {
-    pitfall: Vec<Pitfall>,
-}
-
-/// A plausible wrong edit of the reference.
-#[derive(Deserialize)]
-#[serde(rename_all = "kebab-case", deny_unknown_fields)]
-struct Pitfall {
-    name: String,
-    /// The first spec to fail, which also fixes the stage.
-    caught_by: String,
-    file: String,
-    /// Text that occurs exactly once, and what replaces it.
-    edits: Vec<(String, String)>,
+    /// Also prove that each pitfall passes every spec before the one that catches it
+    #[arg(long)]
+    order: bool,
 }
 
 pub fn run(repo: &Repo, options: &Options) -> Result<Outcome> {
@@ -42,8 +27,14 @@ pub fn run(repo: &Repo, options: &Options) -> Result<Outcome> {
     for name in repo::select("lab", options.name.as_deref(), Lab::names(repo)?)? {
         ui::say(ui::strong(&name));
         let lab = Lab::open(repo, &name)?;
-        check_wording(repo, &lab)?;
-        sound &= Scratch::new(repo, &lab, "verify").verify(options.show)?;
+        let specs = grade::specs(repo, &lab)?;
+        check_wording(&lab, &specs)?;
+        let proof = Proof { scratch: Scratch::new(repo, &lab, "verify"), specs, options };
+        sound &= proof.starter_fails()? & proof.reference_passes()?;
+        for pitfall in Pitfall::all(&lab)? {
+            let caught = proof.catches(&pitfall);
+            sound &= caught.with_context(|| format!("pitfall {:?}", pitfall.name))?;
+        }
     }
     Ok(Outcome::of(sound))
 }
@@ -52,100 +43,101 @@ pub fn run(repo: &Repo, options: &Options) -> Result<Outcome> {
 pub fn lint_labs(repo: &Repo) -> Result<bool> {
     let mut clean = true;
     for lab in Lab::all(repo)? {
-        let scratch = Scratch::new(repo, &lab, "verify");
+        let scratch = Scratch::new(repo, &lab, "lint");
+        let lint = || {
+            let mut clippy =
+                cargo(&scratch.folder, "clippy --quiet --all-features -- --deny warnings");
+            Backend::Std.select(&mut clippy);
+            succeeds(&mut clippy)
+        };
         scratch.write_starter()?;
-        clean &= scratch.lint()?;
+        clean &= lint()?;
         scratch.write_reference()?;
-        clean &= scratch.lint()?;
+        clean &= lint()?;
     }
     Ok(clean)
 }
 
-fn check_wording(repo: &Repo, lab: &Lab) -> Result<()> {
+/// Checks that the lab has all the text that a learner can be shown.
+fn check_wording(lab: &Lab, specs: &[Spec]) -> Result<()> {
     ensure!(!lab.brief()?.trim().is_empty(), "the brief is empty");
     ensure!(!lab.follow_ups.is_empty(), "there are no follow-up questions");
-    let stages = grade::stages(repo, lab)?;
     for name in lab.spec_hints.keys() {
-        let exists = stages.iter().flat_map(|(_, specs)| specs).any(|spec| spec.name == *name);
+        let exists = specs.iter().any(|spec| spec.name == *name);
         ensure!(exists, "there are hints for {name}, but no such spec");
     }
-    for (stage, specs) in stages {
-        let has_hints = lab.hints.get(&stage).is_some_and(|hints| !hints.is_empty());
-        ensure!(has_hints, "the {stage} stage has no hints");
-        for spec in specs {
-            ensure!(!spec.behaviour.is_empty(), "{} needs a doc comment to fail with", spec.name);
-        }
+    for spec in specs {
+        let has_hints = lab.hints.get(&spec.stage).is_some_and(|hints| !hints.is_empty());
+        ensure!(has_hints, "the {} stage has no hints", spec.stage);
+        ensure!(!spec.behaviour.is_empty(), "{} needs a doc comment to fail with", spec.name);
     }
     Ok(())
 }
 
-impl Scratch<'_> {
-    fn verify(&self, show: bool) -> Result<bool> {
-        self.write_starter()?;
-        let mut sound =
-            self.expect("the starter compiles cleanly and fails", false, |verdict| {
-                verdict.warnings.is_empty() && verdict.stages[0].status == Status::NotWritten
-            })?;
-        self.write_reference()?;
-        sound &= self.expect("the reference passes", false, Verdict::passed)?;
+/// The checks of one lab. Each prints its result, and returns whether it held.
+struct Proof<'a> {
+    scratch: Scratch<'a>,
+    specs: Vec<Spec>,
+    options: &'a Options,
+}
 
-        let demo = extras::demo(self.repo, self.lab, &self.folder)?;
-        let race = extras::race(self.repo, self.lab, &self.folder)?;
-        ui::say(format!("  {} the demo and the race run", ui::good("ok    ")));
-        if show {
-            ui::say(ui::indent(&format!("{demo}\n{race}")));
-        }
-
-        let pitfalls: Pitfalls = repo::read_toml(&self.lab.folder.join("pitfalls.toml"))?;
-        for pitfall in pitfalls.pitfall {
-            self.write_pitfall(&pitfall).with_context(|| format!("pitfall {:?}", pitfall.name))?;
-            let claim = format!("{}: caught by {}", pitfall.name, pitfall.caught_by);
-            sound &= self.expect(&claim, show, |verdict| is_caught(verdict, &pitfall))?;
-        }
-        Ok(sound)
-    }
-
-    fn expect(&self, claim: &str, show: bool, holds: impl Fn(&Verdict) -> bool) -> Result<bool> {
-        let verdict = self.grade()?;
-        let held = holds(&verdict);
-        ui::say(format!("  {} {claim}", if held { ui::good("ok    ") } else { ui::bad("FAILED") }));
-        if show || !held {
-            let folder = self.repo.show(&self.folder);
-            let failure =
-                verdict.failure.map(|failure| grade::explain(&failure, self.lab, &folder));
-            let text = failure.unwrap_or("every stage passed".into());
-            let warnings = if held { String::new() } else { verdict.warnings.concat() };
-            ui::say(format!("{}\n", ui::indent(&ui::indent(&(warnings + &text)))));
+impl Proof<'_> {
+    fn starter_fails(&self) -> Result<bool> {
+        self.scratch.write_starter()?;
+        let verdict = self.scratch.grade()?;
+        let held = verdict.warnings.is_empty() && verdict.stages[0].status == Status::NotWritten;
+        report("the starter compiles cleanly and fails", held);
+        if !held {
+            ui::say(verdict.warnings.concat());
+            self.explain(verdict.failure.as_deref());
         }
         Ok(held)
     }
 
-    fn write_pitfall(&self, pitfall: &Pitfall) -> Result<()> {
-        self.write_reference()?;
-        let mut text = self.read(&pitfall.file)?;
-        for (old, new) in &pitfall.edits {
-            let count = text.matches(old).count();
-            ensure!(count == 1, "{old:?} must occur once in {}, not {count} times", pitfall.file);
-            text = text.replace(old, new);
+    fn reference_passes(&self) -> Result<bool> {
+        let Scratch { repo, lab, folder } = &self.scratch;
+        self.scratch.write_reference()?;
+        let verdict = self.scratch.grade()?;
+        report("the reference passes", verdict.passed());
+        if !verdict.passed() {
+            self.explain(verdict.failure.as_deref());
+            return Ok(false);
         }
-        self.write(&pitfall.file, &text)
+        let demo = extras::try_both(repo, lab, folder)?;
+        report("the demo and the race run", true);
+        if self.options.show {
+            ui::say(ui::indent(&demo));
+        }
+        Ok(true)
     }
 
-    fn lint(&self) -> Result<bool> {
-        let mut clippy = cargo(&self.folder, "clippy --quiet --all-features -- --deny warnings");
-        Backend::Std.select(&mut clippy);
-        succeeds(&mut clippy)
+    fn catches(&self, pitfall: &Pitfall) -> Result<bool> {
+        let Scratch { repo, lab, folder } = &self.scratch;
+        let spec = self.specs.iter().find(|spec| spec.name == pitfall.caught_by);
+        let spec = spec.with_context(|| format!("there is no spec {}", pitfall.caught_by))?;
+        pitfall.write(&self.scratch)?;
+        let failure = if self.options.order {
+            self.scratch.grade()?.failure
+        } else {
+            Grader::new(repo, lab, folder)?.run_spec(spec)?
+        };
+        let held = failure.as_ref().is_some_and(|failure| pitfall.is_caught_by(failure));
+        report(&format!("{}: caught by {}", pitfall.name, spec.name), held);
+        if self.options.show || !held {
+            self.explain(failure.as_deref());
+        }
+        Ok(held)
+    }
+
+    /// Prints what a learner would be told.
+    fn explain(&self, failure: Option<&Failure>) {
+        let Scratch { repo, lab, folder } = &self.scratch;
+        let text = failure.map(|failure| grade::explain(failure, lab, &repo.show(folder)));
+        let text = text.unwrap_or("nothing failed".into());
+        ui::say(format!("{}\n", ui::indent(&ui::indent(&text))));
     }
 }
 
-/// A race must be caught by a checker. Real threads would catch it only when they were lucky.
-fn is_caught(verdict: &Verdict, pitfall: &Pitfall) -> bool {
-    verdict.failure.as_ref().is_some_and(|failure| {
-        // On a busy machine, work that grows may reach the deadline before the spec's verdict.
-        let too_slow = failure.stage == Stage::Scale && failure.status() == Status::TimedOut;
-        (failure.status() == Status::Failed || too_slow)
-            && failure.spec.as_ref().is_some_and(|spec| {
-                spec.name == pitfall.caught_by && spec.is_race == (failure.backend != Backend::Std)
-            })
-    })
+fn report(claim: &str, held: bool) {
+    ui::say(format!("  {} {claim}", if held { ui::good("ok    ") } else { ui::bad("FAILED") }));
 }

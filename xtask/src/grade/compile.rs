@@ -21,10 +21,11 @@ const BORROW_ERRORS: [&str; 15] = [
 
 #[derive(Debug, Clone)]
 pub struct CompileError {
-    /// As rustc printed it.
+    /// The error as rustc printed it.
     pub text: String,
     /// The learner's code compiled, but the specs cannot call it.
     pub in_specs: bool,
+    /// rustc's code for the error, such as `E0502`.
     code: Option<String>,
 }
 
@@ -34,6 +35,7 @@ impl CompileError {
     }
 }
 
+/// What one run of cargo produced.
 #[derive(Debug, Default)]
 pub struct Build {
     pub program: Option<PathBuf>,
@@ -41,7 +43,7 @@ pub struct Build {
     pub warnings: Vec<String>,
 }
 
-/// Shows that a build is alive: a spinner on a terminal, and otherwise a line now and then.
+/// Shows that a build is still running: a spinner on a terminal, and otherwise a line now and then.
 pub struct Progress(ProgressBar);
 
 impl Progress {
@@ -68,42 +70,63 @@ impl Drop for Progress {
     }
 }
 
-/// A folder to build, and the fingerprint of its source.
-#[derive(Clone, Copy)]
+/// One of cargo's profiles.
+#[derive(Debug, Clone, Copy)]
+pub enum Profile {
+    /// Quick to build.
+    Dev,
+    /// Optimised, for a program whose speed is shown.
+    Release,
+}
+
+/// An attempt to build.
 pub struct Target<'a> {
     pub repo: &'a Repo,
     pub lab: &'a Lab,
     pub folder: &'a Path,
-    pub source: &'a str,
+    /// The fingerprint of the learner's files.
+    pub source: String,
 }
 
 impl Target<'_> {
-    /// Builds the specs.
-    pub fn build(self, backend: Backend, progress: &Progress) -> Result<Build> {
-        self.build_with(&["--test", &self.lab.test_target()], backend, progress)
+    /// Builds the test program that holds the specs.
+    pub fn build_specs(&self, backend: Backend, progress: &Progress) -> Result<Build> {
+        self.build(&["--test", &self.lab.test_target()], backend, progress)
     }
 
-    /// Has a program or an error. Trouble that is not in the attempt's own code is an `Err`.
-    pub fn build_with(
-        self,
-        arguments: &[&str],
-        backend: Backend,
+    /// Builds the attempt's `demo` or `race`.
+    pub fn build_program(
+        &self,
+        name: &str,
+        profile: Profile,
         progress: &Progress,
     ) -> Result<Build> {
+        let profile = match profile {
+            Profile::Dev => "dev",
+            Profile::Release => "release",
+        };
+        let arguments = ["--profile", profile, "--features", "demo-kit", "--bin", name];
+        self.build(&arguments, Backend::Std, progress)
+    }
+
+    /// Returns a build that has either a program or a compile error. If cargo fails for a reason
+    /// outside the attempt's own code, that is an `Err`.
+    fn build(&self, arguments: &[&str], backend: Backend, progress: &Progress) -> Result<Build> {
         let mut command =
             cargo(self.folder, "build --message-format json-diagnostic-rendered-ansi");
         command.args(arguments).arg("--target-dir");
-        command.arg(self.repo.target("labs").join(backend.name()));
-        backend.select(command.env("GROUNDWORK_SOURCE", self.source));
+        command.arg(self.repo.labs_target(backend));
+        backend.select(command.env("GROUNDWORK_SOURCE", &self.source));
         let mut log = tempfile::tempfile()?;
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(log.try_clone()?);
         let mut child = command.spawn().context("cannot run cargo")?;
 
-        let (mut build, mut other_errors) = (Build::default(), String::new());
+        let mut build = Build::default();
+        let mut other_errors = String::new();
         for line in BufReader::new(child.stdout.take().context("cargo has no output")?).lines() {
             let message: Value = serde_json::from_str(&line?).unwrap_or_default();
-            if self.is_ours(&message) {
-                build.take_in(&message);
+            if self.is_about_attempt(&message) {
+                build.record(&message);
             } else if message["fresh"] == false {
                 progress.built_a_library(text(&message["target"]["name"]), backend);
             } else if message["message"]["level"] == "error" {
@@ -121,15 +144,17 @@ impl Target<'_> {
         Ok(build)
     }
 
-    /// By name, because cargo may spell the path to the folder another way.
-    fn is_ours(self, message: &Value) -> bool {
+    /// Whether one of cargo's messages is about the attempt, and not about a library. Only the
+    /// folder's name is compared, because cargo may spell the path to it another way.
+    fn is_about_attempt(&self, message: &Value) -> bool {
         let folder = Path::new(text(&message["manifest_path"])).parent();
         folder.is_some_and(|folder| folder.file_name() == self.folder.file_name())
     }
 }
 
 impl Build {
-    fn take_in(&mut self, message: &Value) {
+    /// Keeps the program, warning or first error that one of cargo's messages announces.
+    fn record(&mut self, message: &Value) {
         let diagnostic = &message["message"];
         let rendered = text(&diagnostic["rendered"]).to_string();
         if let Some(program) = message["executable"].as_str() {

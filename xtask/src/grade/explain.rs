@@ -1,7 +1,9 @@
 //! A verdict in plain words.
 
 use super::guard::{MEMORY_LIMIT, Stuck};
-use super::{Failure, Problem, Stage, Status, Verdict};
+use super::specs::Kind;
+use super::stage::{Stage, Status};
+use super::verdict::{Failure, Problem, Verdict};
 use crate::cargo::Backend;
 use crate::lab::Lab;
 use crate::ui;
@@ -51,7 +53,7 @@ pub fn explain(failure: &Failure, lab: &Lab, folder: &str) -> String {
 }
 
 fn is_race(failure: &Failure) -> bool {
-    failure.spec.as_ref().is_some_and(|spec| spec.is_race)
+    failure.spec.as_ref().is_some_and(|spec| spec.kind == Kind::Race)
 }
 
 /// Places in the attempt are relative to it. Those in a library are not.

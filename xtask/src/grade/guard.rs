@@ -10,14 +10,16 @@ use anyhow::{Context, Result};
 use process_wrap::std::{ChildWrapper, CommandWrap};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 
-/// No spec needs a tenth of this.
+/// The most memory that a process may hold, in bytes.
 pub const MEMORY_LIMIT: u64 = 1 << 30;
-/// How much of the end of the output is kept.
+/// How many bytes of the end of the output are kept.
 const TAIL: usize = 16 << 10;
-/// How long a stuck spec gets to write down its calls.
-const LAST_WORDS: Duration = Duration::from_millis(150);
+/// How long a stuck spec gets to write down its calls before it is killed.
+const GRACE_PERIOD: Duration = Duration::from_millis(150);
+/// The longest pause between two looks at the process.
 const SLOWEST_POLL: Duration = Duration::from_millis(16);
 
+/// A process that reached its deadline.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Stuck {
     pub after: Duration,
@@ -39,6 +41,8 @@ pub struct Run {
     pub output: String,
 }
 
+/// Runs `command` until it exits, is stuck or uses too much memory.
+///
 /// When this returns, the process and all that it started are gone.
 pub fn run(mut command: Command, deadline: Duration) -> Result<Run> {
     let (reader, writer) = io::pipe()?;
@@ -48,7 +52,7 @@ pub fn run(mut command: Command, deadline: Duration) -> Result<Run> {
     let ending = supervise(child.as_mut(), deadline);
     if !matches!(ending, Ok(Ending::Exited(_))) {
         drop(child.stdin().take());
-        thread::sleep(LAST_WORDS);
+        thread::sleep(GRACE_PERIOD);
     }
     // This fails if nothing is left to stop.
     _ = child.kill();
@@ -56,6 +60,7 @@ pub fn run(mut command: Command, deadline: Duration) -> Result<Run> {
     Ok(Run { ending: ending?, output: String::from_utf8_lossy(&output).into() })
 }
 
+/// Starts the process in a group of its own, so that its children can be killed with it.
 fn spawn_tree(command: Command) -> io::Result<Box<dyn ChildWrapper>> {
     let mut command = CommandWrap::from(command);
     #[cfg(unix)]
@@ -65,8 +70,15 @@ fn spawn_tree(command: Command) -> io::Result<Box<dyn ChildWrapper>> {
     command.spawn()
 }
 
+/// Watches the process until it ends or must be stopped.
+///
+/// The deadline applies twice: to the processor time that the process uses, and to a stretch of
+/// real time in which it uses next to none. So a busy machine does not change the result.
 fn supervise(child: &mut dyn ChildWrapper, deadline: Duration) -> Result<Ending> {
-    let (start, mut system) = (Instant::now(), System::new()?);
+    let mut system = System::new()?;
+    let start = Instant::now();
+    let mut last_progress = start;
+    let mut busy_by_then = Duration::ZERO;
     let mut pause = Duration::from_micros(500);
     loop {
         if let Some(status) = child.try_wait()? {
@@ -78,8 +90,13 @@ fn supervise(child: &mut dyn ChildWrapper, deadline: Duration) -> Result<Ending>
         if memory > MEMORY_LIMIT {
             return Ok(Ending::OutOfMemory);
         }
-        if start.elapsed() > deadline {
-            return Ok(Ending::Stuck(Stuck { after: deadline, waiting: busy < deadline / 20 }));
+        if busy > busy_by_then + deadline / 20 {
+            last_progress = Instant::now();
+            busy_by_then = busy;
+        }
+        let waiting = last_progress.elapsed() > deadline;
+        if waiting || busy.min(start.elapsed()) > deadline {
+            return Ok(Ending::Stuck(Stuck { after: deadline, waiting }));
         }
     }
 }
@@ -94,10 +111,12 @@ fn usage(system: &mut System, process: u32) -> (u64, Duration) {
     })
 }
 
+/// Reads the pipe on a thread of its own, and sends the end of what came once it is closed.
 fn keep_tail(mut pipe: PipeReader) -> Receiver<Vec<u8>> {
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || {
-        let (mut tail, mut chunk) = (Vec::new(), vec![0; TAIL]);
+        let mut tail = Vec::new();
+        let mut chunk = vec![0; TAIL];
         while let Ok(count @ 1..) = pipe.read(&mut chunk) {
             tail.extend_from_slice(&chunk[..count]);
             if tail.len() > 2 * TAIL {

@@ -7,8 +7,9 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::guard::{self, Ending, Run};
-use super::specs::Spec;
-use super::{Failure, Problem, Stage};
+use super::specs::{Kind, Spec};
+use super::stage::Stage;
+use super::verdict::{Failure, Problem};
 use crate::cargo::{Backend, pin_test_tools};
 
 const PRINTED_LINES: usize = 12;
@@ -21,23 +22,24 @@ pub struct Runner<'a> {
 }
 
 impl Runner<'_> {
-    pub fn run(&self, stage: Stage, spec: &Spec) -> Result<Option<Box<Failure>>> {
+    pub fn run(&self, spec: &Spec) -> Result<Option<Box<Failure>>> {
         let report = tempfile::tempdir()?;
         let mut command = Command::new(self.program);
         command.args(["--exact", &spec.name, "--include-ignored", "--nocapture", "--quiet"]);
         pin_test_tools(command.current_dir(self.folder));
         command.env("INSTA_OUTPUT", "none").env("INSTA_WORKSPACE_ROOT", self.folder);
         command.env("GROUNDWORK_REPORT", report.path()).env("RUST_BACKTRACE", "0");
-        let run = guard::run(command, deadline(stage)?)?;
+        let run = guard::run(command, deadline(spec.stage)?)?;
 
         let field = |name: &str| std::fs::read_to_string(report.path().join(name)).ok();
-        let checked = !spec.is_race || field("checker").as_deref() == Some(self.backend.name());
+        let checked =
+            spec.kind != Kind::Race || field("checker").as_deref() == Some(self.backend.name());
         let exited_well = matches!(run.ending, Ending::Exited(status) if status.success());
         if checked && exited_well && run.output.contains("test result: ok. 1 passed;") {
             return Ok(None);
         }
         Ok(Some(Box::new(Failure {
-            stage,
+            stage: spec.stage,
             problem: reported(field).unwrap_or_else(|| unreported(&run)),
             spec: Some(spec.clone()),
             backend: self.backend,

@@ -5,47 +5,105 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use syn::{Attribute, Expr, ExprLit, Item, ItemFn, Lit};
 
-use super::Stage;
+use super::stage::Stage;
+use crate::cargo::Backend;
 use crate::repo;
 
+/// Each module that can hold specs, in the order in which they run.
+///
+/// The model checkers run before real threads do. Real threads hit a race only now and then, so
+/// they would blame a different spec each time.
+const MODULES: [(&str, Stage, Kind); 6] = [
+    ("basics", Stage::Basics, Kind::Answers),
+    ("edges", Stage::Edges, Kind::Answers),
+    ("model", Stage::Model, Kind::Answers),
+    ("races", Stage::Threads, Kind::Race),
+    ("threads", Stage::Threads, Kind::Answers),
+    ("scale", Stage::Scale, Kind::Growth),
+];
+
+/// What a spec checks, which decides how it is built and how its failure is explained.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    /// That calls give the right answers.
+    Answers,
+    /// That an invariant holds however threads interleave.
+    Race,
+    /// That time or memory does not grow when it should not.
+    Growth,
+}
+
+impl Kind {
+    /// The builds that such a spec runs on, in order.
+    pub fn backends(self) -> &'static [Backend] {
+        match self {
+            Self::Answers | Self::Growth => &[Backend::Std],
+            // loom goes first, because it is exhaustive and its failures have the fewest calls.
+            Self::Race => &[Backend::Loom, Backend::Shuttle, Backend::Std],
+        }
+    }
+}
+
+/// One `#[test]` function of a lab.
 #[derive(Debug, Clone)]
 pub struct Spec {
-    /// As the test program knows it, such as `basics::get_refreshes_its_key`.
+    /// Its name in the test program, such as `basics::get_refreshes_its_key`.
     pub name: String,
-    /// Its doc comment.
+    /// Its doc comment, which states the behaviour that it checks.
     pub behaviour: String,
-    /// Its file and line, from the folder of the specs.
+    /// Its file and line, relative to the folder of the specs.
     pub location: String,
-    /// Whether it is a scenario for the model checkers.
-    pub is_race: bool,
+    pub stage: Stage,
+    pub kind: Kind,
 }
 
-/// A stage's specs are the tests in the file of its name. `races.rs` belongs to the threads stage.
-pub fn of_stage(folder: &Path, stage: Stage) -> Result<Vec<Spec>> {
-    // The checkers go first. Real threads find a race only at times, and then blame another spec.
-    let mut specs = if stage == Stage::Threads { in_module(folder, "races")? } else { Vec::new() };
-    specs.extend(in_module(folder, &stage.to_string())?);
+/// A `mod` line in a test program's `main.rs`.
+pub struct Module {
+    pub name: String,
+    /// The value of its `#[path]` attribute, if it has one.
+    pub path: Option<String>,
+}
+
+/// Reads the specs of the test program in `folder`, in the order in which they run.
+pub fn read_specs(folder: &Path) -> Result<Vec<Spec>> {
+    let declared = modules(folder)?;
+    let mut specs = Vec::new();
+    for (name, stage, kind) in MODULES {
+        let module = declared.iter().find(|module| module.name == name);
+        let path = module.and_then(|module| module.path.clone());
+        let file = folder.join(path.unwrap_or_else(|| format!("{name}.rs")));
+        // A file that no `mod` line brings in still counts, so that leaving it out is a failure.
+        if module.is_some() || file.exists() {
+            specs.extend(specs_in(&file, name, stage, kind)?);
+        }
+    }
     Ok(specs)
 }
 
-fn in_module(folder: &Path, module: &str) -> Result<Vec<Spec>> {
-    let (own, modules) = (format!("{module}.rs"), modules(folder)?);
-    let path = match modules.iter().find(|(name, _)| name == module) {
-        Some((_, path)) => folder.join(path.as_ref().unwrap_or(&own)),
-        // A file that no `mod` line brings in is still expected to run.
-        None if folder.join(&own).exists() => folder.join(&own),
-        None => return Ok(Vec::new()),
+fn specs_in(file: &Path, module: &str, stage: Stage, kind: Kind) -> Result<Vec<Spec>> {
+    let spec = |function: &ItemFn| {
+        let docs = function.attrs.iter().filter_map(|attribute| value_of("doc", attribute));
+        Spec {
+            name: format!("{module}::{}", function.sig.ident),
+            behaviour: docs.collect::<Vec<_>>().join(" "),
+            location: format!("{module}.rs:{}", function.sig.ident.span().start().line),
+            stage,
+            kind,
+        }
     };
-    let file = parse(&path)?;
-    let spec = |function: &ItemFn| Spec {
-        name: format!("{module}::{}", function.sig.ident),
-        behaviour: function.attrs.iter().filter_map(doc_line).collect::<Vec<_>>().join(" "),
-        location: format!("{module}.rs:{}", function.sig.ident.span().start().line),
-        is_race: module == "races",
-    };
-    let specs: Vec<_> = file.items.iter().filter_map(as_test).map(spec).collect();
-    ensure!(!specs.is_empty(), "{} has no specs", path.display());
+    let specs: Vec<_> = parse(file)?.items.iter().filter_map(as_test).map(spec).collect();
+    ensure!(!specs.is_empty(), "{} has no specs", file.display());
     Ok(specs)
+}
+
+/// Reads the modules that the test program in `folder` declares.
+pub fn modules(folder: &Path) -> Result<Vec<Module>> {
+    let declared = |item: &Item| {
+        let Item::Mod(module) = item else { return None };
+        let path = module.attrs.iter().find_map(|attribute| value_of("path", attribute));
+        Some(Module { name: module.ident.to_string(), path })
+    };
+    Ok(parse(&folder.join("main.rs"))?.items.iter().filter_map(declared).collect())
 }
 
 fn parse(path: &Path) -> Result<syn::File> {
@@ -53,26 +111,13 @@ fn parse(path: &Path) -> Result<syn::File> {
     syn::parse_file(&text).with_context(|| format!("cannot parse {}", path.display()))
 }
 
-/// The modules that a test program's `main.rs` declares, each with its `#[path]` if it has one.
-pub fn modules(folder: &Path) -> Result<Vec<(String, Option<String>)>> {
-    let declared = |item: &Item| {
-        let Item::Mod(module) = item else { return None };
-        let path = module.attrs.iter().find_map(|attribute| text_of("path", attribute));
-        Some((module.ident.to_string(), path))
-    };
-    Ok(parse(&folder.join("main.rs"))?.items.iter().filter_map(declared).collect())
-}
-
 fn as_test(item: &Item) -> Option<&ItemFn> {
     let Item::Fn(function) = item else { return None };
     function.attrs.iter().any(|attribute| attribute.path().is_ident("test")).then_some(function)
 }
 
-fn doc_line(attribute: &Attribute) -> Option<String> {
-    text_of("doc", attribute)
-}
-
-fn text_of(name: &str, attribute: &Attribute) -> Option<String> {
+/// The string in `#[name = "..."]`, if `attribute` is of that form.
+fn value_of(name: &str, attribute: &Attribute) -> Option<String> {
     let meta = attribute.meta.require_name_value().ok().filter(|meta| meta.path.is_ident(name))?;
     let Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) = &meta.value else { return None };
     Some(text.value().trim().into())

@@ -1,46 +1,15 @@
-//! What grading finds.
+//! The result of grading an attempt.
 
-use std::fmt;
-
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::compile::CompileError;
 use super::guard::Stuck;
 use super::specs::Spec;
+use super::stage::{Stage, Status};
 use super::visibility::Unseen;
 use crate::cargo::Backend;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Stage {
-    Basics,
-    Edges,
-    Model,
-    Threads,
-    Scale,
-}
-
-impl Stage {
-    pub const ALL: [Self; 5] = [Self::Basics, Self::Edges, Self::Model, Self::Threads, Self::Scale];
-}
-
-impl fmt::Display for Stage {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.pad(&format!("{self:?}").to_lowercase())
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Status {
-    Passed,
-    Failed,
-    NotWritten,
-    DoesNotCompile,
-    TimedOut,
-    NotRun,
-}
-
+/// How many of a stage's specs passed.
 #[derive(Debug, Serialize)]
 pub struct StageResult {
     pub name: Stage,
@@ -49,14 +18,15 @@ pub struct StageResult {
     pub specs: usize,
 }
 
+/// The result of running all of a lab's specs, up to the first failure.
 #[derive(Debug)]
 pub struct Verdict {
     /// The fingerprint of the source that was graded.
     pub source: String,
     pub stages: Vec<StageResult>,
-    /// The first, since grading stops there.
+    /// The first failure, at which grading stopped. `None` if every spec passed.
     pub failure: Option<Box<Failure>>,
-    /// The compiler's, as it printed them.
+    /// The compiler's warnings, as it printed them.
     pub warnings: Vec<String>,
 }
 
@@ -66,11 +36,12 @@ impl Verdict {
     }
 }
 
+/// What went wrong, and where.
 #[derive(Debug)]
 pub struct Failure {
     pub stage: Stage,
     pub problem: Problem,
-    /// Absent if it was found before any spec ran.
+    /// The spec that failed. `None` if the problem was found before a spec could run.
     pub spec: Option<Spec>,
     pub backend: Backend,
     /// The calls that the spec made, a line each.
@@ -114,8 +85,14 @@ pub enum Problem {
 
 impl Failure {
     pub fn before_any_spec(stage: Stage, backend: Backend, problem: Problem) -> Box<Self> {
-        let (calls, printed) = Default::default();
-        Box::new(Self { stage, problem, spec: None, backend, calls, printed })
+        Box::new(Self {
+            stage,
+            problem,
+            spec: None,
+            backend,
+            calls: String::new(),
+            printed: String::new(),
+        })
     }
 
     pub fn status(&self) -> Status {

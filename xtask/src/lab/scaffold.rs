@@ -12,14 +12,17 @@ use fs_err as fs;
 use toml::{Table, Value};
 
 use super::Lab;
-use crate::repo::{self, Repo};
+use crate::cargo::Backend;
+use crate::repo::{self, Repo, fingerprint};
 use crate::{grade, ui};
 
-/// What we last wrote, to tell an older version of a file from the learner's edit of it.
+/// Holds the fingerprint of each file as we last wrote it. That tells an outdated copy, which can
+/// be overwritten, from one that the learner has edited.
 const RECORD: &str = ".scaffold.json";
 const TEST_TOOLS: [&str; 5] = ["allocation-counter", "insta", "proptest", "rand", "spec-kit"];
 
-/// Cargo goes by file times, and would miss a file copied in with an older one.
+/// An attempt's `build.rs`. Cargo rebuilds by modification times, so without this it would miss a
+/// file that was copied in with an older time.
 const BUILD_SCRIPT: &str = "\
 // Has cargo rebuild whenever the lab harness sees that the source has changed.
 fn main() {
@@ -27,12 +30,10 @@ fn main() {
 }
 ";
 
+/// Text, by its path in an attempt.
 type Files = BTreeMap<String, String>;
 
-pub fn fingerprint(contents: impl AsRef<[u8]>) -> String {
-    format!("{:016x}", xxhash_rust::xxh64::xxh64(contents.as_ref(), 0))
-}
-
+/// Writes whatever `folder` lacks, and brings the lab's own files in it up to date.
 pub fn refresh(repo: &Repo, lab: &Lab, folder: &Path) -> Result<()> {
     for (path, text) in starter(lab)? {
         if !folder.join(&path).exists() {
@@ -48,7 +49,8 @@ pub fn refresh(repo: &Repo, lab: &Lab, folder: &Path) -> Result<()> {
     let mut now: Files =
         wanted.iter().map(|(path, text)| (path.clone(), fingerprint(text))).collect();
 
-    // Our lockfile pins the versions. Cargo then prunes the copy, so it is not compared.
+    // The workspace's lockfile pins the attempt's versions. Cargo prunes the attempt's copy, so a
+    // difference there is not an edit by the learner.
     let lock = fs::read(repo.path("Cargo.lock"))?;
     now.insert("Cargo.lock".into(), fingerprint(&lock));
     if now != before || !folder.join("Cargo.lock").exists() {
@@ -63,12 +65,14 @@ pub fn starter(lab: &Lab) -> Result<Files> {
     copies(&lab.folder.join("starter"), "src")
 }
 
+/// Makes the file at `path` hold `text`. If it matches neither that nor the fingerprint that we
+/// `last_wrote`, the learner has edited it, and their version is saved under `kept/` first.
 fn restore(
     repo: &Repo,
     folder: &Path,
     path: &str,
     text: &str,
-    ours: Option<&String>,
+    last_wrote: Option<&String>,
 ) -> Result<()> {
     let file = folder.join(path);
     if file.exists() {
@@ -76,7 +80,7 @@ fn restore(
         if found == fingerprint(text) {
             return Ok(());
         }
-        if Some(&found) != ours {
+        if Some(&found) != last_wrote {
             let kept = folder.join("kept").join(&found[..8]).join(path);
             repo::write_whole(&kept, fs::read(&file)?)?;
             ui::notice(format!(
@@ -88,6 +92,7 @@ fn restore(
     repo::write_whole(&file, text)
 }
 
+/// Every file of an attempt that belongs to the lab, and not to the learner.
 fn generated(repo: &Repo, lab: &Lab, folder: &Path) -> Result<Files> {
     let up = repo.way_up_from(folder);
     let mut files = specs(&repo.path(&lab.specs), &lab.specs_in_attempt())?;
@@ -99,7 +104,7 @@ fn generated(repo: &Repo, lab: &Lab, folder: &Path) -> Result<Files> {
     let package = folder.file_name().context("an attempt has a name")?.to_string_lossy();
     files.insert("Cargo.toml".into(), manifest(repo, lab, &package, &up)?);
     files.insert("build.rs".into(), BUILD_SCRIPT.into());
-    files.insert(".cargo/config.toml".into(), cargo_config(&up));
+    files.insert(".cargo/config.toml".into(), cargo_config(repo));
 
     // Only the learner's own work is worth committing, and only it can conflict.
     let ignored = files.keys().map(String::as_str).chain([RECORD, "Cargo.lock", ".gitignore"]);
@@ -111,9 +116,14 @@ fn generated(repo: &Repo, lab: &Lab, folder: &Path) -> Result<Files> {
 /// The specs in `source`. A module that they borrow from another crate becomes a file like the rest.
 fn specs(source: &Path, path: &str) -> Result<Files> {
     let mut files = copies(source, path)?;
-    for (name, borrowed) in grade::modules(source)? {
-        let Some(borrowed) = borrowed.filter(|from| from.starts_with("../../")) else { continue };
-        files.insert(format!("{path}/{name}.rs"), repo::read_text(&source.join(&borrowed))?);
+    for module in grade::modules(source)? {
+        let Some(borrowed) = module.path.filter(|from| from.starts_with("../../")) else {
+            continue;
+        };
+        files.insert(
+            format!("{path}/{}.rs", module.name),
+            repo::read_text(&source.join(&borrowed))?,
+        );
         let main = files.entry(format!("{path}/main.rs")).or_default();
         *main = main.replace(&format!("#[path = \"{borrowed}\"]\n"), "");
     }
@@ -165,7 +175,7 @@ path = "extras/race.rs"
 required-features = ["demo-kit"]
 
 [dependencies]
-demo-kit = {{ path = "{up}/testing/demo-kit", optional = true }}
+demo-kit = {{ path = {demo_kit}, optional = true }}
 {dependencies}
 [dev-dependencies]
 {dev_dependencies}
@@ -178,6 +188,7 @@ debug = false
 opt-level = 0
 "#,
         command = lab.command(),
+        demo_kit = dependency(&root, "demo-kit", up)?["path"],
         library = lab.crate_name.replace('-', "_"),
         dependencies = section(&["checked-sync"], &lab.dependencies)?,
         dev_dependencies = section(&TEST_TOOLS, &lab.dev_dependencies)?,
@@ -190,19 +201,28 @@ fn dependency(root: &Table, name: &str, up: &str) -> Result<Value> {
     let mut stated =
         stated.with_context(|| format!("{name} is not a workspace dependency"))?.clone();
     if let Some(Value::String(path)) = stated.get_mut("path") {
-        *path = format!("{up}/{path}");
+        *path = Path::new(up).join(&path).display().to_string();
     }
     Ok(stated)
 }
 
-/// For an editor, or a terminal, that is opened in the attempt's own folder.
-fn cargo_config(up: &str) -> String {
+/// An attempt's `.cargo/config.toml`, for an editor or a terminal that is opened inside it.
+///
+/// The paths are absolute, because cargo reads those in an alias from wherever it is run. They go
+/// in a list, since they may have spaces. The list needs an alias of its own, because cargo cannot
+/// merge it with the string that the repository's `xtask` alias is.
+fn cargo_config(repo: &Repo) -> String {
+    let quoted = |path: PathBuf| Value::from(path.display().to_string());
     format!(
         r#"[build]
-target-dir = "{up}/target/labs/std"
+target-dir = {labs_target}
 
 [alias]
-xtask = "run --manifest-path {up}/Cargo.toml --target-dir {up}/target --package xtask --"
-"#
+xtask = "groundwork-xtask"
+groundwork-xtask = ["run", "--manifest-path", {manifest}, "--target-dir", {target}, "--package", "xtask", "--"]
+"#,
+        labs_target = quoted(repo.labs_target(Backend::Std)),
+        manifest = quoted(repo.path("Cargo.toml")),
+        target = quoted(repo.target("")),
     )
 }

@@ -121,7 +121,7 @@ impl<'a> Session<'a> {
             _ => None,
         });
         let known: Vec<_> = lists.flatten().collect();
-        let specs = grade::stages(self.repo, self.lab)?.into_iter().flat_map(|(_, specs)| specs);
+        let specs = grade::specs(self.repo, self.lab)?.into_iter();
         let names: Vec<_> =
             specs.map(|spec| spec.name).filter(|name| !known.contains(&name)).collect();
         if names.is_empty() {

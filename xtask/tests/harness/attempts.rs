@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 use std::time::SystemTime;
 
 use serde_json::Value;
@@ -65,6 +65,25 @@ fn a_restart_keeps_the_old_attempt_and_a_deleted_core_is_explained() {
     assert_eq!(sandbox.read(&format!("{old}/src/cache.rs")), "my work");
     // From inside an attempt's folder, it is that attempt which is meant.
     Reply::of(sandbox.command("lab lru").current_dir(sandbox.path(&old))).is(1, &["my work"]);
+}
+
+#[test]
+#[ignore = "slow; `cargo xtask ci` runs it"]
+fn cargo_xtask_works_in_any_folder_of_an_attempt() {
+    let (sandbox, attempt) = Sandbox::with_attempt();
+    // Only the alias is under test, so a stand-in saves building the real xtask again.
+    fs::create_dir(sandbox.path(".cargo")).unwrap();
+    sandbox.write(".cargo/config.toml", include_str!("../../../.cargo/config.toml"));
+    sandbox.write("Cargo.toml", "[workspace]\nmembers = [\"xtask\"]\nresolver = \"3\"");
+    let package = "[package]\nname = \"xtask\"\nedition = \"2024\"";
+    let program = "[[bin]]\nname = \"stand-in\"\npath = \"src/main.rs\"";
+    sandbox.write("xtask/Cargo.toml", &format!("{package}\n{program}"));
+    sandbox.write("xtask/src/main.rs", r#"fn main() { println!("{:?}", std::env::args()) }"#);
+    for folder in ["", "src", "tests/lab"] {
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.args(["xtask", "lab", "lru"]).current_dir(sandbox.path(&attempt).join(folder));
+        Reply::of(&mut cargo).is(0, &[r#""lab", "lru""#]);
+    }
 }
 
 #[test]

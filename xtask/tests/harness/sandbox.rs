@@ -30,7 +30,7 @@ fn repository() -> &'static Path {
 impl Sandbox {
     pub fn new() -> Self {
         let sandbox = Self(tempfile::Builder::new().prefix("a learner's ").tempdir().unwrap());
-        let folders = ["crates", "support", "testing", "examples", "labs", "xtask"];
+        let folders = ["crates", "support", "labs", "xtask"];
         for part in [".gitignore", "Cargo.toml", "Cargo.lock"].into_iter().chain(folders) {
             let files = WalkDir::new(repository().join(part)).into_iter();
             // Whoever runs these tests may have attempts and a log of their own.
@@ -44,7 +44,20 @@ impl Sandbox {
             }
         }
         sandbox.write(LOG, EMPTY_LOG);
+        sandbox.share_libraries();
         sandbox
+    }
+
+    /// Points the manifest at the real repository's support and testing crates. Cargo would
+    /// otherwise build a copy of each for every sandbox.
+    fn share_libraries(&self) {
+        let root = repository().display().to_string().replace('\\', "/");
+        for folder in ["support", "testing"] {
+            let manifest = self.read("Cargo.toml");
+            let relative = format!("path = \"{folder}/");
+            let absolute = format!("path = \"{root}/{folder}/");
+            self.write("Cargo.toml", &manifest.replace(&relative, &absolute));
+        }
     }
 
     /// A sandbox with an open attempt at the `lru` lab, and that attempt's folder.
