@@ -2,26 +2,37 @@
 
 use std::fmt::{Debug, Display};
 
-use crate::{fail, trail};
+use crate::report::{self, fail};
+use crate::trace::{OpenCall, Trace};
 
 /// What a call returned.
 #[derive(Debug)]
 pub struct Answer<T>(pub T);
 
-/// Makes a call, and adds it to the trail with its answer.
+/// Makes a call, and adds it to the trace with its answer.
 pub fn call<T: Debug>(description: impl Display, make: impl FnOnce() -> T) -> Answer<T> {
-    let line = trail::begin(description.to_string());
+    let line = begin(description);
     let answer = make();
-    trail::end(line, Some(format!("{answer:?}")));
+    Trace::current().end(line, Some(format!("{answer:?}")));
     Answer(answer)
 }
 
 /// Makes a call whose result is not worth showing, such as a constructor.
 pub fn act<T>(description: impl Display, make: impl FnOnce() -> T) -> T {
-    let line = trail::begin(description.to_string());
+    let line = begin(description);
     let result = make();
-    trail::end(line, None);
+    Trace::current().end(line, None);
     result
+}
+
+/// Adds a line in plain words to the trace, in place of steps that are too many to list.
+pub fn note(text: impl Display) {
+    act(format_args!("// {text}"), || ());
+}
+
+fn begin(description: impl Display) -> OpenCall {
+    report::install();
+    Trace::current().begin(description.to_string())
 }
 
 impl<T: Debug> Answer<T> {
@@ -42,14 +53,14 @@ impl<T: Debug> Answer<T> {
     }
 }
 
-/// Fails the spec unless a quantity that it worked out, called `what`, equals `expected`.
+/// Fails the spec unless `got` equals `expected`. `what` names the quantity in the report.
 pub fn expect<T: PartialEq<U> + Debug, U: Debug>(what: impl Display, got: T, expected: U) {
     if got != expected {
         fail(format!("{what}: {expected:?}"), format!("{what}: {got:?}"));
     }
 }
 
-/// Fails the spec unless `holds`.
+/// Fails the spec unless `holds` is true. `expected` and `got` are the text of the report.
 pub fn require(holds: bool, expected: impl Display, got: impl Display) {
     if !holds {
         fail(expected, got);

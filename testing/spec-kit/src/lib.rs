@@ -1,6 +1,6 @@
 //! What every primitive's specs share.
 //!
-//! A spec makes each call through [`call`], which keeps a trail. When an answer is wrong, or the
+//! A spec makes each call through [`call`], which adds it to a trace. When an answer is wrong, or the
 //! code panics, the failure shows the calls that led there, what was expected and what came back.
 //!
 //! ```
@@ -21,18 +21,21 @@
 #![forbid(unsafe_code)]
 
 mod answer;
-mod failure;
+mod faults;
 mod model;
 mod race;
+mod report;
 mod scale;
 mod snapshot;
-mod trail;
+mod thread_number;
+mod trace;
 
-pub use answer::{Answer, act, call, expect, require};
-pub use failure::{catch_injected_panic, fail, inject_panic, unless_it_hangs};
+pub use answer::{Answer, act, call, expect, note, require};
+pub use faults::{catch_injected_panic, inject_panic, unless_it_hangs};
 pub use model::agree;
 pub use race::{Crowd, Turn, race};
+pub use report::fail;
 pub use scale::{Counted, stays_flat};
 #[doc(hidden)]
 pub use snapshot::explain_snapshot;
-pub use trail::{note, restart, transcript};
+pub use trace::{restart, transcript};

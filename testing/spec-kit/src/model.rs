@@ -6,8 +6,8 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestError, TestRunner};
 
-use crate::failure::fails_quietly;
-use crate::{fail, restart};
+use crate::report::{fail, fails_quietly};
+use crate::trace::restart;
 
 const CASES: u32 = 256;
 const MAX_CALLS: usize = 60;
@@ -37,7 +37,8 @@ pub fn agree<Setup: Debug + Clone, Call: Debug + Clone>(
         Err(TestError::Abort(reason)) => panic!("proptest gave up: {reason}"),
     };
     let calls = shortest(calls, |calls| fails(&setup, calls));
-    // More than once, because code that follows a `HashMap`'s order fails only now and then.
+    // This run reports the failure. It is repeated, because code that depends on a `HashMap`'s
+    // order fails only on some runs.
     (0..CASES).for_each(|_| run(&setup, &calls));
     fail("the same answers on every run", "answers that are wrong on some runs only");
 }
@@ -52,7 +53,8 @@ fn runner() -> TestRunner {
     })
 }
 
-/// proptest drops calls first and simplifies them afterwards, which can leave more to drop.
+/// Removes calls for as long as the sequence still fails. proptest removes calls first and then
+/// simplifies the rest, which can make more of them unnecessary.
 fn shortest<Call: Clone>(mut calls: Vec<Call>, fails: impl Fn(&[Call]) -> bool) -> Vec<Call> {
     let without = |calls: &[Call], skip: usize| [&calls[..skip], &calls[skip + 1..]].concat();
     while let Some(shorter) = (0..calls.len()).map(|skip| without(&calls, skip)).find(|c| fails(c))

@@ -12,7 +12,8 @@ use std::sync::{Arc, Barrier};
 
 use checked_sync::thread;
 
-use crate::failure::report;
+use crate::trace::restart;
+use crate::{report, thread_number};
 
 /// How many threads a scenario gets, and how many calls each makes.
 #[derive(Debug, Clone, Copy)]
@@ -34,11 +35,6 @@ pub struct Turn {
     pub id: usize,
 }
 
-checked_sync::thread_local! {
-    #[allow(clippy::missing_const_for_thread_local, reason = "the checkers' macros take no `const`")]
-    static THREAD: Cell<Option<usize>> = Cell::new(None);
-}
-
 // These belong to the real thread, on which a checker runs all of its own.
 std::thread_local! {
     static TURNS_UNDER_WAY: Cell<usize> = const { Cell::new(0) };
@@ -51,10 +47,6 @@ fn watch_turn<T>(turn: impl FnOnce() -> T) -> T {
     let result = turn();
     TURNS_UNDER_WAY.set(TURNS_UNDER_WAY.get() - 1);
     result
-}
-
-pub(crate) fn current_thread() -> Option<usize> {
-    THREAD.with(Cell::get)
 }
 
 impl Crowd {
@@ -80,7 +72,7 @@ impl Crowd {
         let spawn = |thread| {
             let (shared, take_turn, gate) = (shared.clone(), take_turn.clone(), gate.clone());
             thread::spawn(move || {
-                THREAD.with(|current| current.set(Some(thread)));
+                thread_number::set(thread);
                 gate.wait();
                 let turn = |call| Turn { thread, call, id: thread * self.calls + call };
                 (0..self.calls)
@@ -98,10 +90,10 @@ impl Crowd {
 
 /// Runs `scenario` under the checker that this build is for. It must make its shared state anew.
 pub fn race(scenario: impl Fn(Crowd) + Send + Sync + 'static) {
-    crate::trail::Trail::current();
-    report("checker", checker::NAME);
+    report::install();
+    report::write_field("checker", checker::NAME);
     checker::explore(Arc::new(move |crowd| {
-        crate::restart();
+        restart();
         scenario(crowd);
     }));
     // A checker can switch threads inside a turn only at a lock or an atomic that it can see.

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::hash::{Hash, Hasher};
 use std::time::{Duration, Instant};
 
-use crate::{note, require};
+use crate::answer::{note, require};
 
 thread_local! {
     static TOUCHES: Cell<u64> = const { Cell::new(0) };

@@ -1,23 +1,25 @@
-//! Worked examples, kept as insta snapshots of the trail.
+//! Worked examples, kept as insta snapshots of the trace.
 
-use crate::failure::fails_quietly;
-use crate::{fail, note, restart, trail, transcript};
+use crate::answer::{act, note};
+use crate::report::{fail, fails_quietly};
+use crate::trace::{restart, transcript};
 
-/// Compares the trail with `snapshots/NAME.snap`, beside the spec.
+/// Compares the trace with `snapshots/NAME.snap`, beside the spec.
 ///
 /// A new example starts from an empty file of that name, which `cargo insta review` then fills.
 #[macro_export]
 macro_rules! assert_transcript {
     ($name:literal) => {
-        $crate::explain_snapshot(include_str!(concat!("snapshots/", $name, ".snap")), |trail| {
+        $crate::explain_snapshot(include_str!(concat!("snapshots/", $name, ".snap")), |trace| {
             insta::with_settings!({ prepend_module_to_snapshot => false, omit_expression => true }, {
-                insta::assert_snapshot!($name, trail);
+                insta::assert_snapshot!($name, trace);
             });
         })
     };
 }
 
-/// insta decides. If it objects, the failure is retold as the calls up to the first wrong answer.
+/// Runs insta's assertion. If that fails, this reports the calls up to the first line that differs
+/// from the snapshot, which is easier to act on than a diff.
 pub fn explain_snapshot(snapshot: &str, assert: impl FnOnce(&str)) {
     let got = transcript();
     if !fails_quietly(|| assert(&got)) {
@@ -26,7 +28,7 @@ pub fn explain_snapshot(snapshot: &str, assert: impl FnOnce(&str)) {
     let mut expected = snapshot.lines().skip(1).skip_while(|line| *line != "---").skip(1);
     restart();
     for line in got.lines() {
-        trail::end(trail::begin(line.into()), None);
+        act(line, || ());
         match expected.next() {
             Some(wanted) if wanted == line => {}
             wanted => fail(wanted.unwrap_or("no more calls"), line),

@@ -1,0 +1,38 @@
+//! Panics that a spec causes on purpose, and a guard against calls that hang.
+
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use crate::report::fail;
+
+/// How long a call may take before it counts as hanging. Correct code never waits for this.
+const HANG_GUARD: Duration = Duration::from_secs(5);
+
+struct InjectedPanic;
+
+/// Panics on purpose, as a user's closure might. This is not reported as a failure.
+pub fn inject_panic() -> ! {
+    panic::resume_unwind(Box::new(InjectedPanic))
+}
+
+/// Runs `body`, and returns `None` if [`inject_panic`] ended it. Any other panic is passed on.
+pub fn catch_injected_panic<T>(body: impl FnOnce() -> T) -> Option<T> {
+    match panic::catch_unwind(AssertUnwindSafe(body)) {
+        Ok(value) => Some(value),
+        Err(payload) if payload.is::<InjectedPanic>() => None,
+        Err(payload) => panic::resume_unwind(payload),
+    }
+}
+
+/// Runs `body` on a thread of its own, and fails the spec if it hangs.
+pub fn unless_it_hangs<T: Send + 'static>(body: impl FnOnce() -> T + Send + 'static) -> T {
+    let (sender, result) = mpsc::channel();
+    let worker = thread::spawn(move || _ = sender.send(body()));
+    match result.recv_timeout(HANG_GUARD) {
+        Ok(value) => value,
+        Err(RecvTimeoutError::Timeout) => fail("every call returns", "one is still waiting"),
+        Err(RecvTimeoutError::Disconnected) => panic::resume_unwind(worker.join().unwrap_err()),
+    }
+}
