@@ -1,4 +1,7 @@
-//! `cargo xtask adoption`: does what a stranger would, in a folder outside the checkout.
+//! `cargo xtask adoption`: checks that a new user can adopt the project.
+//!
+//! In a folder outside the checkout, it depends on the crates, installs `ratelimitd` and starts a
+//! lab. It uses the last commit, both through git and as a source archive.
 
 use std::path::Path;
 use std::process::Command;
@@ -12,20 +15,16 @@ use crate::repo::{self, Repo};
 use crate::{Outcome, ui};
 
 const ARCHIVE: &str = "target/groundwork.tar.gz";
-/// What the examples use besides our crates.
-const OTHERS: &str = "axum = \"0.8\"\ntokio = { version = \"1\", features = [\"full\"] }\n";
+/// The manifest lines for the third-party crates that the rustdoc examples use.
+const EXAMPLE_DEPENDENCIES: &str =
+    "axum = \"0.8\"\ntokio = { version = \"1\", features = [\"full\"] }\n";
 
-/// Packs the last commit.
+/// Writes the last commit to a source archive.
 pub fn archive(repo: &Repo) -> Result<Outcome> {
     fs::create_dir_all(repo.path("target"))?;
     let mut git = Command::new("git");
-    git.current_dir(&repo.root).args([
-        "archive",
-        "--prefix=groundwork/",
-        "--output",
-        ARCHIVE,
-        "HEAD",
-    ]);
+    git.current_dir(&repo.root);
+    git.args(["archive", "--prefix=groundwork/", "--output", ARCHIVE, "HEAD"]);
     ensure!(succeeds(&mut git)?, "an archive is made from a git checkout");
     ui::say(format!("Wrote {ARCHIVE}"));
     Ok(Outcome::Success)
@@ -34,11 +33,11 @@ pub fn archive(repo: &Repo) -> Result<Outcome> {
 pub fn run(repo: &Repo) -> Result<Outcome> {
     archive(repo)?;
     let outside = tempfile::tempdir()?;
-    let (folder, url) = (outside.path(), format!("file://{}", repo.root.display()));
-    ensure!(
-        succeeds(Command::new("tar").arg("-xf").arg(repo.path(ARCHIVE)).current_dir(folder))?,
-        "cannot unpack it"
-    );
+    let folder = outside.path();
+    let url = format!("file://{}", repo.root.display());
+    let mut tar = Command::new("tar");
+    tar.arg("-xf").arg(repo.path(ARCHIVE)).current_dir(folder);
+    ensure!(succeeds(&mut tar)?, "cannot unpack it");
     let unpacked = folder.join("groundwork");
     let by_git = |_: &str| format!("git = {url:?}");
     let by_path = |name: &str| format!("path = \"../groundwork/crates/{name}\"");
@@ -50,9 +49,11 @@ pub fn run(repo: &Repo) -> Result<Outcome> {
         ("each crate's example, from the archive", &|| {
             examples_run(&unpacked, &folder.join("by-path"), by_path)
         }),
-        ("ratelimitd installs, by git", &|| installs(folder, &["--git", &url, "ratelimitd"])),
+        ("ratelimitd installs, by git", &|| {
+            installs_and_runs(folder, &["--git", &url, "ratelimitd"])
+        }),
         ("ratelimitd installs, from the archive", &|| {
-            installs(folder, &["--path", "groundwork/crates/ratelimitd"])
+            installs_and_runs(folder, &["--path", "groundwork/crates/ratelimitd"])
         }),
         ("a lab starts in the archive", &|| {
             succeeds(&mut cargo(&unpacked, "--quiet xtask lab lru"))
@@ -61,13 +62,15 @@ pub fn run(repo: &Repo) -> Result<Outcome> {
     ui::checklist(steps)
 }
 
-/// Makes a project whose only code is the opening rustdoc of each crate, and tests that.
-fn examples_run(source: &Path, project: &Path, place: impl Fn(&str) -> String) -> Result<bool> {
-    let mut manifest =
-        format!("[package]\nname = \"stranger\"\nedition = \"2024\"\n[dependencies]\n{OTHERS}");
+/// Creates a project whose only code is the opening rustdoc of each crate, and runs its doctests.
+/// `location` gives the `git` or `path` key with which the project depends on a crate.
+fn examples_run(source: &Path, project: &Path, location: impl Fn(&str) -> String) -> Result<bool> {
+    let mut manifest = format!(
+        "[package]\nname = \"adopter\"\nedition = \"2024\"\n[dependencies]\n{EXAMPLE_DEPENDENCIES}"
+    );
     let mut code = String::new();
     for (name, _) in LIBRARIES {
-        manifest += &format!("{name} = {{ {} }}\n", place(name));
+        manifest += &format!("{name} = {{ {} }}\n", location(name));
         let text = repo::read_text(&source.join("crates").join(name).join("src/lib.rs"))?;
         let opening: Vec<_> = text.lines().take_while(|line| line.starts_with("//!")).collect();
         ensure!(opening.iter().any(|line| line.contains("```")), "{name}'s rustdoc has no example");
@@ -79,8 +82,10 @@ fn examples_run(source: &Path, project: &Path, place: impl Fn(&str) -> String) -
     succeeds(&mut cargo(project, "test --quiet --doc --target-dir ../target"))
 }
 
-/// In a target folder of its own, or cargo would take the last install's build for this one's.
-fn installs(folder: &Path, source: &[&str]) -> Result<bool> {
+/// Installs `ratelimitd` from `source`, and checks that it replays a small access log correctly.
+///
+/// No target folder is shared between installs, because cargo would reuse the earlier build.
+fn installs_and_runs(folder: &Path, source: &[&str]) -> Result<bool> {
     let mut install = cargo(folder, "install --quiet --locked --debug --force --root installed");
     if !succeeds(install.args(source))? {
         return Ok(false);
@@ -88,12 +93,8 @@ fn installs(folder: &Path, source: &[&str]) -> Result<bool> {
     let log = "192.0.2.1 - - [31/Jan/2027:09:00:00 +0000] \"POST /api/login HTTP/1.1\" 200 5\n";
     fs::write(folder.join("access.log"), log.repeat(6))?;
     let mut replay = Command::new(folder.join("installed/bin/ratelimitd"));
-    replay.args([
-        "replay",
-        "--rules",
-        "groundwork/crates/ratelimitd/deploy/rules.toml",
-        "access.log",
-    ]);
+    let rules = "groundwork/crates/ratelimitd/deploy/rules.toml";
+    replay.args(["replay", "--rules", rules, "access.log"]);
     let output =
         replay.current_dir(folder).output().context("cannot run the installed ratelimitd")?;
     Ok(output.stdout.starts_with(b"6 requests: 5 allowed, 1 refused"))

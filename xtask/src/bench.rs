@@ -1,4 +1,7 @@
-//! `cargo xtask bench`: runs the benchmarks, and ends with their tables of ratios.
+//! `cargo xtask bench`: runs the benchmarks in `benches/`, and then prints their reports.
+//!
+//! The options reach each benchmark as environment variables. It writes its report under
+//! `benches/target/reports/`, from where this command collects it.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -30,9 +33,10 @@ pub struct Options {
 
 pub fn run(repo: &Repo, options: &Options) -> Result<Outcome> {
     let folder = repo.path("benches");
-    let programs = repo::names_in(&folder.join("benches"))?;
-    let names = programs.iter().map(|file| file.trim_end_matches(".rs").into()).collect();
-    let (mut tables, mut reports) = (String::new(), BTreeMap::new());
+    let files = repo::names_in(&folder.join("benches"))?;
+    let names = files.iter().map(|file| file.trim_end_matches(".rs").into()).collect();
+    let mut tables = String::new();
+    let mut reports = BTreeMap::new();
     for name in repo::select("benchmark", options.name.as_deref(), names)? {
         let mut command = cargo(&folder, "bench --locked --bench");
         command.arg(&name).env("GROUNDWORK_BENCH_SEED", options.seed.to_string());

@@ -1,4 +1,5 @@
-//! What a user gets along with each of our crates.
+//! Checks what users build along with each of our crates: a limited number of third-party crates,
+//! no test tools, and no third-party crate that has the name of one of ours.
 
 use std::collections::BTreeSet;
 use std::process::Stdio;
@@ -10,7 +11,8 @@ use crate::cargo::cargo;
 use crate::repo::{self, Repo};
 use crate::ui;
 
-/// The crates that users depend on, each with the most crates of others that it may build by default.
+/// The crates that users depend on. Each has a limit on the number of third-party crates that it
+/// may build with its default features.
 pub const LIBRARIES: [(&str, usize); 12] = [
     ("lru", 10),
     ("lfu", 10),
@@ -29,6 +31,7 @@ pub const LIBRARIES: [(&str, usize); 12] = [
 /// The folders that hold our own crates, each in a folder of its name.
 const CRATE_FOLDERS: [&str; 4] = ["crates", "support", "testing", "examples"];
 
+/// The crates that may only ever be dev-dependencies.
 const TEST_TOOLS: [&str; 9] = [
     "allocation-counter",
     "criterion",
@@ -49,33 +52,39 @@ struct Lockfile {
 #[derive(Deserialize)]
 struct Package {
     name: String,
-    /// Absent for one of ours.
+    /// The registry or repository that the package comes from. Workspace members have none.
     source: Option<String>,
 }
 
+/// Prints each library's count of dependencies and any problems. Returns whether there were none.
 pub fn check(repo: &Repo) -> Result<bool> {
     let mut ours = Vec::new();
     for folder in CRATE_FOLDERS {
         ours.extend(repo::names_in(&repo.path(folder))?);
     }
-    let locked: Lockfile = repo::read_toml(&repo.path("Cargo.lock"))?;
-    let impostors =
-        locked.package.iter().filter(|it| it.source.is_some() && ours.contains(&it.name));
-    let mut faults: Vec<_> =
-        impostors.map(|it| format!("{} resolves to a stranger's crate", it.name)).collect();
-    for (name, most) in LIBRARIES {
-        let built = built_with(repo, name)?;
-        let others = built.iter().filter(|it| !ours.contains(it)).count();
-        ui::say(format!("{name:20}{others:4} crates of others"));
-        faults
-            .extend((others > most).then(|| format!("{name} builds over {most} crates of others")));
-        let tools = TEST_TOOLS.iter().filter(|tool| built.contains(**tool));
-        faults.extend(tools.map(|tool| format!("{name} builds the test tool {tool}")));
+    let lockfile: Lockfile = repo::read_toml(&repo.path("Cargo.lock"))?;
+    let mut problems = Vec::new();
+    for package in lockfile.package {
+        if package.source.is_some() && ours.contains(&package.name) {
+            problems.push(format!("{} resolves to a stranger's crate", package.name));
+        }
     }
-    faults.iter().for_each(|fault| ui::say(ui::bad(fault)));
-    Ok(faults.is_empty())
+    for (name, limit) in LIBRARIES {
+        let built = built_with(repo, name)?;
+        let third_party = built.iter().filter(|package| !ours.contains(package)).count();
+        ui::say(format!("{name:20}{third_party:4} crates of others"));
+        if third_party > limit {
+            problems.push(format!("{name} builds over {limit} crates of others"));
+        }
+        for tool in TEST_TOOLS.into_iter().filter(|tool| built.contains(*tool)) {
+            problems.push(format!("{name} builds the test tool {tool}"));
+        }
+    }
+    problems.iter().for_each(|problem| ui::say(ui::bad(problem)));
+    Ok(problems.is_empty())
 }
 
+/// The names of all the packages that are built for a user of the crate `name`.
 fn built_with(repo: &Repo, name: &str) -> Result<BTreeSet<String>> {
     let mut tree = cargo(&repo.root, "tree --locked --edges no-dev --prefix none --package");
     let output = tree.arg(name).stderr(Stdio::inherit()).output()?;

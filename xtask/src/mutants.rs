@@ -1,7 +1,8 @@
-//! `cargo xtask mutants`: every small change that cargo-mutants can make to a reference, graded.
+//! `cargo xtask mutants`: mutation testing of the labs' specs.
 //!
-//! cargo-mutants lists the changes. The harness grades them, so that they meet the same stages,
-//! model checkers and guards as a learner's code.
+//! cargo-mutants lists small changes to a lab's reference solution, and the specs should reject
+//! each one. The lab harness does the grading, so that a mutant goes through the same stages, model
+//! checkers and time limits as a learner's code.
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
@@ -13,6 +14,8 @@ use crate::repo::{self, Repo};
 use crate::scratch::Scratch;
 use crate::{Outcome, ui};
 
+/// One change, as `cargo mutants --list --json` describes it: `replacement` takes the place of
+/// `span` in `file`.
 #[derive(Deserialize)]
 struct Mutant {
     file: String,
@@ -26,29 +29,40 @@ struct Span {
     end: Position,
 }
 
-/// Both count from 1.
+/// A position in a file. Lines and columns count from 1, and a column is one character.
 #[derive(Deserialize)]
 struct Position {
     line: usize,
     column: usize,
 }
 
-/// `survivors.toml`: the mutants that no fair spec can reject, each by its changed line.
+/// A lab's `survivors.toml`, which lists the mutants that are expected to pass because no fair spec
+/// could reject them.
 #[derive(Deserialize, Default)]
 #[serde(deny_unknown_fields)]
 struct Survivors {
     survivor: Vec<Survivor>,
 }
 
+/// A group of mutants that pass for the same reason.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Survivor {
+    /// The changed line of each mutant, without its indentation.
     lines: Vec<String>,
+    /// The reason. It is required for the file's readers, and the program does not use it.
     #[serde(rename = "why")]
     _why: String,
 }
 
+impl Survivors {
+    fn contains(&self, changed_line: &str) -> bool {
+        self.survivor.iter().flat_map(|group| &group.lines).any(|line| line == changed_line)
+    }
+}
+
 impl Position {
+    /// The byte offset of this position in `text`.
     fn offset(&self, text: &str) -> usize {
         let mut lines = text.split_inclusive('\n');
         let before: usize = lines.by_ref().take(self.line - 1).map(str::len).sum();
@@ -66,36 +80,47 @@ pub fn run(repo: &Repo, only: Option<&str>) -> Result<Outcome> {
     Ok(Outcome::of(all_explained))
 }
 
+/// Grades every mutant of one lab. Returns whether each one that passed is an expected survivor.
 fn grade_all(scratch: &Scratch<'_>) -> Result<bool> {
     let file = scratch.lab.folder.join("survivors.toml");
-    let known: Survivors =
+    let expected: Survivors =
         if file.exists() { repo::read_toml(&file)? } else { Survivors::default() };
-    let (mut caught, mut unviable, mut explained, mut missed) = (0, 0, 0, 0);
-    for mutant in list(scratch)? {
-        scratch.write_reference()?;
-        let mut text = scratch.read(&mutant.file)?;
-        let Span { start, end } = &mutant.span;
-        text.replace_range(start.offset(&text)..end.offset(&text), &mutant.replacement);
-        scratch.write(&mutant.file, &text)?;
-        let line = text.lines().nth(start.line - 1).unwrap_or_default().trim().to_string();
+    let mut caught = 0;
+    let mut not_compiling = 0;
+    let mut explained = 0;
+    let mut missed = 0;
+    for mutant in list_mutants(scratch)? {
+        let line = apply(scratch, &mutant)?;
         match scratch.grade()?.failure.map(|failure| failure.status()) {
-            Some(Status::DoesNotCompile) => unviable += 1,
+            Some(Status::DoesNotCompile) => not_compiling += 1,
             Some(_) => caught += 1,
-            None if known.survivor.iter().any(|it| it.lines.contains(&line)) => explained += 1,
+            None if expected.contains(&line) => explained += 1,
             None => {
-                ui::say(format!("  {} {}:{}: {line}", ui::bad("missed"), mutant.file, start.line));
+                let location = format!("{}:{}", mutant.file, mutant.span.start.line);
+                ui::say(format!("  {} {location}: {line}", ui::bad("missed")));
                 missed += 1;
             }
         }
     }
     let name = &scratch.lab.name;
     ui::say(format!(
-        "{name}: {caught} caught, {explained} explained, {missed} missed, {unviable} do not compile"
+        "{name}: {caught} caught, {explained} explained, {missed} missed, {not_compiling} do not compile"
     ));
     Ok(missed == 0)
 }
 
-fn list(scratch: &Scratch<'_>) -> Result<Vec<Mutant>> {
+/// Writes the reference with this one change into `scratch`, and returns the changed line.
+fn apply(scratch: &Scratch<'_>, mutant: &Mutant) -> Result<String> {
+    scratch.write_reference()?;
+    let mut text = scratch.read(&mutant.file)?;
+    let Span { start, end } = &mutant.span;
+    text.replace_range(start.offset(&text)..end.offset(&text), &mutant.replacement);
+    scratch.write(&mutant.file, &text)?;
+    Ok(text.lines().nth(start.line - 1).unwrap_or_default().trim().to_string())
+}
+
+/// Checks that the unchanged reference passes, and asks cargo-mutants for its mutants.
+fn list_mutants(scratch: &Scratch<'_>) -> Result<Vec<Mutant>> {
     scratch.write_reference()?;
     ensure!(scratch.grade()?.passed(), "the reference of {} does not pass", scratch.lab.name);
     let mut command = cargo(&scratch.folder, "mutants --list --json");

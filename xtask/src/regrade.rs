@@ -1,5 +1,7 @@
-//! `cargo xtask regrade`: for a learner's CI. It changes no journal and no log, and an attempt that
-//! is unfinished is no failure.
+//! `cargo xtask regrade`: grades a learner's attempts again and summarizes them, for their CI.
+//!
+//! It changes neither the journals nor the practice log, and it succeeds even if attempts fail
+//! their specs, since unfinished work is normal.
 
 use std::io::Write;
 use std::process::Command;
@@ -21,48 +23,50 @@ pub struct Options {
 
 pub fn run(repo: &Repo, options: &Options) -> Result<Outcome> {
     let changed = options.since.as_deref().and_then(|commit| changed_paths(repo, commit));
-    let (labs, mut rows) = (Lab::all(repo)?, Vec::new());
+    let is_selected = |attempt: &Attempt| {
+        changed.as_ref().is_none_or(|paths| paths.contains(&format!("/{}/", attempt.name)))
+    };
+    let labs = Lab::all(repo)?;
+    let mut rows = Vec::new();
     for lab in &labs {
-        for attempt in Attempt::all(repo, lab)? {
-            if changed.as_ref().is_none_or(|paths| paths.contains(&format!("/{}/", attempt.name))) {
-                let now = describe(&regrade(repo, lab, &attempt)?);
-                rows.push([attempt.name.clone(), attempt.state().into(), now]);
-            }
+        for attempt in Attempt::all(repo, lab)?.into_iter().filter(is_selected) {
+            let result = describe(&regrade(repo, lab, &attempt)?);
+            rows.push([attempt.name.clone(), attempt.state().into(), result]);
         }
     }
-    let log = Log::read(repo)?;
-    let unreadable: String =
-        log.unreadable.iter().map(|line| format!("\n- {}", escape(line))).collect();
-    let (count, regraded) = (rows.len(), markdown_table(["attempt", "state", "specs"], rows));
-    let summary = format!(
-        "## Attempts regraded: {count}\n\n{regraded}\n{}{unreadable}\n",
-        log.to_markdown(&labs)
-    );
-    if let Some(file) = std::env::var_os("GITHUB_STEP_SUMMARY") {
-        fs_err::OpenOptions::new()
-            .create(true)
-            .append(true)
-            .open(file)?
-            .write_all(summary.as_bytes())?;
+    let summary = summarize(rows, &Log::read(repo)?, &labs);
+    // GitHub Actions shows what is appended to this file on the page of the run.
+    if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY") {
+        let mut file = fs_err::OpenOptions::new().create(true).append(true).open(path)?;
+        file.write_all(summary.as_bytes())?;
     }
     ui::say(summary.trim_end());
     Ok(Outcome::Success)
 }
 
-/// `None` after a first push or a forced one, when there is no such commit to compare with.
+/// Markdown with a table of the regraded attempts, followed by the practice log's trends.
+fn summarize(rows: Vec<[String; 3]>, log: &Log, labs: &[Lab]) -> String {
+    let count = rows.len();
+    let attempts = markdown_table(["attempt", "state", "specs"], rows);
+    let trends = log.to_markdown(labs);
+    let warnings: String =
+        log.unreadable.iter().map(|line| format!("\n- {}", escape(line))).collect();
+    format!("## Attempts regraded: {count}\n\n{attempts}\n{trends}{warnings}\n")
+}
+
+/// The paths under `labs/attempts` that changed since `commit`, one on each line. Returns `None` if
+/// git cannot compare with that commit, as happens after a first push or a forced push.
 fn changed_paths(repo: &Repo, commit: &str) -> Option<String> {
-    let mut git = Command::new("git");
-    git.current_dir(&repo.root).args([
-        "diff",
-        "--name-only",
-        "--no-renames",
-        "--end-of-options",
-        commit,
-    ]);
-    let output = git.args(["HEAD", "--", "labs/attempts"]).output().ok()?;
+    let output = Command::new("git")
+        .current_dir(&repo.root)
+        .args(["diff", "--name-only", "--no-renames", "--end-of-options"])
+        .args([commit, "HEAD", "--", "labs/attempts"])
+        .output()
+        .ok()?;
     output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into())
 }
 
+/// A few words on how the grading went, without terminal colours.
 fn describe(verdict: &Verdict) -> String {
     let Some(failure) = &verdict.failure else { return "all pass".into() };
     let spec = failure.spec.as_ref().map_or(failure.stage.to_string(), |spec| spec.name.clone());

@@ -1,4 +1,6 @@
-//! `cargo xtask servers`: the tests that start a real Redis, nginx or Caddy.
+//! `cargo xtask servers`: runs the tests that start a real Redis, nginx or Caddy.
+//!
+//! The tests of a server that is not installed are listed as skipped. In CI, that is a failure.
 
 use std::env;
 use std::path::Path;
@@ -11,7 +13,8 @@ use crate::cargo::{cargo, succeeds};
 use crate::repo::Repo;
 use crate::{Outcome, ui};
 
-/// Each test target, and the programs that will do for it. The first is also Debian's package.
+/// Each test target, with the server programs that it can use. Any one of them is enough, and the
+/// first is also the name of the Debian package.
 const TARGETS: [(&str, &[&str]); 3] =
     [("redis", &["redis-server", "valkey-server"]), ("nginx", &["nginx"]), ("caddy", &["caddy"])];
 
@@ -26,20 +29,20 @@ pub fn run(repo: &Repo) -> Result<Outcome> {
             continue;
         }
         let listed = command.arg("--list").stderr(Stdio::null()).output()?;
-        for test in String::from_utf8_lossy(&listed.stdout)
-            .lines()
-            .filter_map(|it| it.strip_suffix(": test"))
-        {
+        let listing = String::from_utf8_lossy(&listed.stdout);
+        for test in listing.lines().filter_map(|line| line.strip_suffix(": test")) {
             ui::say(format!("skipped  {test}"));
         }
-        let (names, package) = (programs.join(" or "), programs[0]);
+        let names = programs.join(" or ");
+        let package = programs[0];
         ui::say(ui::bad(format!("These need {names}. On Debian: apt install {package}")));
         passed &= listed.status.success() && !must_run_all;
     }
     Ok(Outcome::of(passed))
 }
 
-/// Debian puts nginx where only root's path looks.
+/// Whether `program` is on the `PATH` or in `/usr/sbin`. Debian installs nginx there, and only root
+/// has that folder on its `PATH`.
 fn is_installed(program: &str) -> bool {
     which(program).is_ok() || Path::new("/usr/sbin").join(program).is_file()
 }

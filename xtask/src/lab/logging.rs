@@ -11,16 +11,18 @@ use crate::practice::{self, Ending, Minutes, Row, Table};
 use crate::repo::Repo;
 use crate::ui;
 
-/// Logs every attempt that has ended and is not marked as logged. The row is written before the
-/// mark, and is looked for first, so a kill at any point neither loses it nor doubles it.
+/// Adds a row to the practice log for each attempt that has ended and is not marked as logged.
+///
+/// The row is written before the journal is marked, and only if the log does not have it yet. So a
+/// command that is killed at any point neither loses the row nor writes it twice.
 pub fn write_missing_rows(repo: &Repo, labs: &[Lab]) -> Result<()> {
-    let _only_us = repo.lock()?;
+    let _lock = repo.lock()?;
     for lab in labs {
         for mut attempt in Attempt::all(repo, lab)? {
-            let Some(row) = row(lab, &attempt).filter(|_| !attempt.journal.has(&Event::Logged))
-            else {
+            if attempt.journal.has(&Event::Logged) {
                 continue;
-            };
+            }
+            let Some(row) = row_for(lab, &attempt) else { continue };
             let table = Table::read(repo)?;
             if !table.lines.iter().any(|line| line.get("attempt") == attempt.name) {
                 table.add(|column| row.cell(column))?;
@@ -32,18 +34,23 @@ pub fn write_missing_rows(repo: &Repo, labs: &[Lab]) -> Result<()> {
     Ok(())
 }
 
-/// `None` while it is open, and if it was restarted before any work was done.
-fn row(lab: &Lab, attempt: &Attempt) -> Option<Row> {
-    let all = &attempt.journal.entries;
-    let entries = &all[..=all.iter().position(|entry| entry.event.ends_the_attempt())?];
-    let (last, events) = (entries.last()?, || entries.iter().map(|entry| &entry.event));
-    let mut sources: Vec<_> = events().filter_map(Event::source).collect();
-    sources.dedup();
-    if last.event == Event::Replaced && sources.len() < 2 {
+/// The row that describes `attempt`. There is none while the attempt is open, or if it was
+/// restarted before any changed code was run.
+fn row_for(lab: &Lab, attempt: &Attempt) -> Option<Row> {
+    let end = attempt.journal.events().position(Event::ends_the_attempt)?;
+    let entries = &attempt.journal.entries[..=end];
+    let last = &entries[end];
+    let events = || entries.iter().map(|entry| &entry.event);
+
+    let mut fingerprints: Vec<_> = events().filter_map(Event::source).collect();
+    fingerprints.dedup();
+    // The first run is of the untouched starter code, so it does not count.
+    let runs = fingerprints.len().saturating_sub(1);
+    if last.event == Event::Replaced && runs == 0 {
         return None;
     }
     let time_to = |goal: fn(&Event) -> bool| {
-        events().any(goal).then(|| timer::worked(entries, lab.minutes, goal))
+        events().any(goal).then(|| timer::time_worked(entries, lab.minutes, goal))
     };
     let notes = attempt.journal.events().filter_map(|event| match event {
         Event::Note { text } => Some(text.as_str()),
@@ -57,8 +64,7 @@ fn row(lab: &Lab, attempt: &Attempt) -> Option<Row> {
         interview: time_to(Event::is_interview_pass),
         full: time_to(Event::is_pass),
         budget: Some(Minutes { count: lab.minutes.into(), estimated: false }),
-        // The first run is of the starter.
-        runs: sources.len().saturating_sub(1),
+        runs,
         hints: events().filter(|event| matches!(event, Event::Hint { .. })).count(),
         saw_solution: events().any(|event| *event == Event::SolutionViewed),
         failed: failed_specs(events()),
@@ -66,7 +72,8 @@ fn row(lab: &Lab, attempt: &Attempt) -> Option<Row> {
     })
 }
 
-/// Each once, in the order met. Code that is not written yet has made no mistake.
+/// The specs that failed or timed out, each once, in the order of their first failure. A spec that
+/// only reached unwritten code is left out, because that is not a mistake.
 fn failed_specs<'a>(events: impl Iterator<Item = &'a Event>) -> Vec<String> {
     let mut failed = Vec::new();
     for event in events {

@@ -1,4 +1,5 @@
-//! The options that act on an attempt which already exists, and never open one.
+//! The options of `cargo xtask lab` that never start an attempt: `--pause`, `--give-up`, `--note`,
+//! `--demo` and `--race`.
 
 use std::slice;
 
@@ -11,36 +12,40 @@ use crate::practice::{FILE, Table};
 use crate::repo::Repo;
 use crate::{Outcome, ui};
 
-fn open(repo: &Repo, lab: &Lab) -> Result<Attempt> {
+fn require_open_attempt(repo: &Repo, lab: &Lab) -> Result<Attempt> {
     let open = Attempt::current(repo, lab)?.filter(Attempt::is_open);
     open.with_context(|| {
         format!("no attempt at {} is open. `{}` starts one", lab.name, lab.command())
     })
 }
 
-fn latest(repo: &Repo, lab: &Lab) -> Result<Attempt> {
+fn require_latest_attempt(repo: &Repo, lab: &Lab) -> Result<Attempt> {
     let latest = Attempt::latest(repo, lab)?;
     latest.with_context(|| {
         format!("there is no attempt at {} yet. `{}` starts one", lab.name, lab.command())
     })
 }
 
-/// Grades an attempt against today's specs, and records nothing.
+/// Grades an attempt against the current specs, without recording the run in its journal.
 pub fn regrade(repo: &Repo, lab: &Lab, attempt: &Attempt) -> Result<Verdict> {
-    repo.lock().and_then(|_only_us| scaffold::refresh(repo, lab, &attempt.folder))?;
+    let lock = repo.lock()?;
+    scaffold::refresh(repo, lab, &attempt.folder)?;
+    drop(lock);
     grade::run(repo, lab, &attempt.folder)
 }
 
+/// Stops the timer until the learner's next save or command.
 pub fn pause(repo: &Repo, lab: &Lab) -> Result<()> {
-    let mut attempt = open(repo, lab)?;
+    let mut attempt = require_open_attempt(repo, lab)?;
     attempt.record(lab, Event::Paused)?;
     let minutes = attempt.minutes(lab);
     ui::say(format!("Paused at {minutes} min. Run `{}` when you are back.", lab.command()));
     Ok(())
 }
 
+/// Ends the open attempt without a pass, and adds its row to the practice log.
 pub fn give_up(repo: &Repo, lab: &Lab) -> Result<()> {
-    let mut attempt = open(repo, lab)?;
+    let mut attempt = require_open_attempt(repo, lab)?;
     attempt.record(lab, Event::GaveUp)?;
     ui::say(format!("Given up. Your code stays in {}", repo.show(&attempt.folder)));
     write_missing_rows(repo, slice::from_ref(lab))?;
@@ -48,9 +53,10 @@ pub fn give_up(repo: &Repo, lab: &Lab) -> Result<()> {
     Ok(())
 }
 
+/// Adds a note to the latest attempt, and to its row in the practice log if it has one yet.
 pub fn note(repo: &Repo, lab: &Lab, text: &str) -> Result<()> {
-    let _only_us = repo.lock()?;
-    let mut attempt = latest(repo, lab)?;
+    let _lock = repo.lock()?;
+    let mut attempt = require_latest_attempt(repo, lab)?;
     attempt.record(lab, Event::Note { text: text.into() })?;
     if attempt.journal.has(&Event::Logged) {
         Table::read(repo)?.annotate(&attempt.name, text)?;
@@ -61,6 +67,7 @@ pub fn note(repo: &Repo, lab: &Lab, text: &str) -> Result<()> {
     Ok(())
 }
 
+/// Runs the lab's experiment on the learner's code if that passes, and otherwise on the reference.
 pub fn demo(repo: &Repo, lab: &Lab) -> Result<()> {
     let (whose, folder) = match Attempt::latest(repo, lab)? {
         Some(attempt) if regrade(repo, lab, &attempt)?.passed() => ("your code", attempt.folder),
@@ -71,11 +78,12 @@ pub fn demo(repo: &Repo, lab: &Lab) -> Result<()> {
     Ok(())
 }
 
-/// Code that is right but slow may race. Code that is wrong has no time worth knowing.
+/// Times the learner's code against the reference. The code must pass the model stage, since the
+/// speed of wrong code means nothing. It may fail later stages, for example by being too slow.
 pub fn race(repo: &Repo, lab: &Lab) -> Result<Outcome> {
-    let attempt = latest(repo, lab)?;
-    if let Some(failure) =
-        regrade(repo, lab, &attempt)?.failure.filter(|it| it.stage <= Stage::Model)
+    let attempt = require_latest_attempt(repo, lab)?;
+    if let Some(failure) = regrade(repo, lab, &attempt)?.failure
+        && failure.stage <= Stage::Model
     {
         ui::say(grade::explain(&failure, lab, &repo.show(&attempt.folder)));
         ui::say("\nA race needs code that gets through the model stage.");

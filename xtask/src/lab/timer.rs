@@ -1,33 +1,70 @@
-//! How long an attempt was worked on, from its journal.
+//! Works out from an attempt's journal how long the learner worked on it.
 //!
-//! Commands and saves are the only signs of life. Someone may well write for the whole budget
-//! without one, but not for much longer: such a silence was a break.
+//! The only activity that can be seen is running a command and saving a file. A learner may write
+//! for a lab's whole time budget without doing either, but hardly for much longer. So a gap of more
+//! than one and a half budgets is taken to be a break, and the total is marked as an estimate.
 
 use jiff::SignedDuration;
 
 use super::journal::{Entry, Event};
 use crate::practice::Minutes;
 
-/// The time from the start to the first event that is the `goal`, or to the last event of all.
-pub fn worked(entries: &[Entry], budget: u32, goal: impl Fn(&Event) -> bool) -> Minutes {
-    let budget = SignedDuration::from_mins(budget.into());
-    let entries: Vec<_> =
-        entries.iter().skip_while(|entry| entry.event != Event::Started).collect();
-    let (mut total, mut estimated) = (SignedDuration::ZERO, false);
-    for [before, after] in entries.array_windows().take_while(|[before, _]| !goal(&before.event)) {
-        let saved = after.saved.filter(|saved| *saved > before.at && *saved <= after.at);
-        let until_saved = saved.map(|saved| (saved.duration_since(before.at), budget / 4));
-        let since_saved =
-            (after.at.duration_since(saved.unwrap_or(before.at)), SignedDuration::ZERO);
-        // A pause lasts until the next sign of life. A break that ends in a save had some work in it.
-        let stretches = until_saved.into_iter().chain([since_saved]);
-        for (stretch, if_a_break) in stretches.skip((before.event == Event::Paused).into()) {
-            let was_a_break = stretch > budget * 3 / 2;
-            total += if was_a_break { if_a_break } else { stretch };
-            estimated |= was_a_break;
+/// The time between two consecutive activities, each of which is a command or a save.
+struct Gap {
+    length: SignedDuration,
+    ends_with_a_save: bool,
+}
+
+/// The time worked from the start until the first event that satisfies `is_goal`, or until the last
+/// event if none does.
+pub fn time_worked(
+    entries: &[Entry],
+    budget_minutes: u32,
+    is_goal: impl Fn(&Event) -> bool,
+) -> Minutes {
+    let budget = SignedDuration::from_mins(budget_minutes.into());
+    let longest_working_gap = budget * 3 / 2;
+    let mut total = SignedDuration::ZERO;
+    let mut estimated = false;
+    for gap in unpaused_gaps(entries, is_goal) {
+        if gap.length <= longest_working_gap {
+            total += gap.length;
+            continue;
+        }
+        estimated = true;
+        // A save shows that some of the break was work. A quarter of the budget is the guess.
+        if gap.ends_with_a_save {
+            total += budget / 4;
         }
     }
     Minutes { count: (total.as_secs_f64() / 60.0).round() as i64, estimated }
+}
+
+/// The gaps from the `Started` event to the goal, without those in which the timer was paused.
+fn unpaused_gaps(entries: &[Entry], is_goal: impl Fn(&Event) -> bool) -> Vec<Gap> {
+    let start = entries.iter().position(|entry| entry.event == Event::Started);
+    let timed_entries = &entries[start.unwrap_or(entries.len())..];
+    let mut gaps = Vec::new();
+    for [before, after] in timed_entries.array_windows() {
+        if is_goal(&before.event) {
+            break;
+        }
+        // A pause lasts until the next save or command, so it covers only the first gap.
+        let paused_gaps = usize::from(before.event == Event::Paused);
+        gaps.extend(gaps_between(before, after).into_iter().skip(paused_gaps));
+    }
+    gaps
+}
+
+/// The time between two consecutive entries, split in two if the learner saved during it.
+fn gaps_between(before: &Entry, after: &Entry) -> Vec<Gap> {
+    match after.saved {
+        Some(saved) if before.at < saved && saved <= after.at => vec![
+            Gap { length: saved.duration_since(before.at), ends_with_a_save: true },
+            Gap { length: after.at.duration_since(saved), ends_with_a_save: false },
+        ],
+        _ => vec![Gap { length: after.at.duration_since(before.at), ends_with_a_save: false }],
+    }
 }
 
 #[cfg(test)]
@@ -36,7 +73,8 @@ mod tests {
 
     use super::*;
 
-    /// Each event is at a minute, with the minute of the last save. The budget is 40.
+    /// The time worked on a lab with a budget of 40 minutes, started at minute 0. Each tuple holds
+    /// the minute of an event, the minute of the last save before it, and the event.
     fn minutes(events: &[(i64, i64, Event)]) -> String {
         let at = |minute| Timestamp::UNIX_EPOCH + SignedDuration::from_mins(minute);
         let started = [(0, 0, Event::Started)];
@@ -46,7 +84,7 @@ mod tests {
             event: event.clone(),
         };
         let entries: Vec<_> = started.iter().chain(events).map(entry).collect();
-        worked(&entries, 40, |event| *event == Event::GaveUp).to_string()
+        time_worked(&entries, 40, |event| *event == Event::GaveUp).to_string()
     }
 
     #[test]

@@ -1,4 +1,5 @@
-//! The practice log, and what follows from it.
+//! The practice log, which has one row for each finished attempt at a lab. The trends that `cargo
+//! xtask log` shows and the dates on which labs are due again are computed from it.
 
 mod row;
 mod schedule;
@@ -18,20 +19,24 @@ use crate::lab::{self, Lab};
 use crate::repo::Repo;
 use crate::{Outcome, ui};
 
+/// Today's date in the system's time zone.
 pub fn today() -> Date {
     ZonedDateTime::now().date()
 }
 
-/// The rows that can be read, oldest first.
+/// The practice log, parsed.
 pub struct Log {
+    /// The rows that could be parsed, oldest first.
     pub rows: Vec<Row>,
-    /// A message for each that cannot.
+    /// A warning for each row that could not be parsed.
     pub unreadable: Vec<String>,
 }
 
 impl Log {
+    /// Reads the log, and prints a warning for each row that cannot be parsed.
     pub fn read(repo: &Repo) -> Result<Self> {
-        let (mut rows, mut unreadable) = (Vec::new(), Vec::new());
+        let mut rows = Vec::new();
+        let mut unreadable = Vec::new();
         for line in Table::read(repo)?.lines {
             match Row::parse(&line) {
                 Ok(row) => rows.push(row),
@@ -40,7 +45,9 @@ impl Log {
             }
         }
         unreadable.iter().for_each(ui::notice);
-        // A merge keeps both versions of a row that was edited on one machine.
+        // Git merges the log by keeping the lines of both sides, so a row that was edited on one
+        // machine can appear twice. Only the first row of each attempt counts. Rows added by hand
+        // name no attempt, and all count.
         let mut seen = HashSet::new();
         rows.retain(|row| {
             !lab::is_attempt_of(&row.attempt, &row.lab) || seen.insert(row.attempt.clone())
@@ -49,15 +56,18 @@ impl Log {
         Ok(Self { rows, unreadable })
     }
 
-    pub fn of(&self, lab: &str) -> Vec<&Row> {
+    /// The rows of one lab, oldest first.
+    pub fn rows_of(&self, lab: &str) -> Vec<&Row> {
         self.rows.iter().filter(|row| row.lab == lab).collect()
     }
 
+    /// The date on which `lab` should be repeated, or `None` if it has no rows yet.
     pub fn due(&self, lab: &Lab) -> Option<Date> {
-        schedule::due(&self.of(&lab.name), lab.minutes)
+        schedule::due(&self.rows_of(&lab.name), lab.minutes)
     }
 }
 
+/// Runs `cargo xtask log`.
 pub fn run(repo: &Repo) -> Result<Outcome> {
     let labs = Lab::all(repo)?;
     lab::write_missing_rows(repo, &labs)?;
