@@ -1,44 +1,55 @@
-//! `hitcounter` beside a bare atomic add, and beside pingora-limits, which only estimates.
+//! Compares `hitcounter` with a bare atomic add, and with pingora-limits, whose counts are only
+//! estimates.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
-use benches::input::{self, Key, short};
-use benches::least::KnownKeys;
-use benches::{Goal, LEAST, OURS, Suite};
+use benches::input::{self, Key, format_size};
+use benches::lower_bound::KnownKeys;
+use benches::{Goal, LOWER_BOUND, OURS, Suite};
 use hitcounter::{Buckets, HitCounter, KeyedCounter};
 
+// The names of the cases, each of which is a row of the report.
 const HIT: &str = "HitCounter::hit";
 const SHARED: &str = "HitCounter::hit, threads";
 const SPARSE: &str = "HitCounter::hit, a new second each time";
 const KEYED: &str = "KeyedCounter::hit";
+
+// The names of the other contenders.
 const ADD: &str = "an atomic add";
 const PINGORA: &str = "pingora-limits";
 
-fn plain(suite: &mut Suite) {
+/// Times one counter, first with every hit in the same second and then with each in a new one.
+fn unkeyed(suite: &mut Suite) {
     let new = || (HitCounter::new(300).expect("the window is not zero"), AtomicU64::new(0));
-    let steady = vec![1_700_000_000; 1 << 12];
+    let same_second = vec![1_700_000_000; 1 << 12];
     for (case, threads) in [(HIT, 1), (SHARED, 2), (SHARED, 16)] {
-        let (name, (ours, bare)) = (format!("{threads} threads"), new());
-        suite.time_threads([case, &name, OURS], threads, &steady, |&second| ours.hit(second));
-        suite.time_threads([case, &name, ADD], threads, &steady, |_| bare.fetch_add(1, Relaxed));
+        let name = format!("{threads} threads");
+        let (ours, atomic) = new();
+        suite.time_threads([case, &name, OURS], threads, &same_second, |&second| ours.hit(second));
+        suite.time_threads([case, &name, ADD], threads, &same_second, |_| {
+            atomic.fetch_add(1, Relaxed)
+        });
     }
-    let ((ours, bare), mut second) = (new(), 0);
-    suite.time([SPARSE, "1 thread", OURS], &steady, |_| {
+    let (ours, atomic) = new();
+    let mut second = 0;
+    suite.time([SPARSE, "1 thread", OURS], &same_second, |_| {
         second += 1;
         ours.hit(second);
     });
-    suite.time([SPARSE, "1 thread", ADD], &steady, |_| bare.fetch_add(1, Relaxed));
+    suite.time([SPARSE, "1 thread", ADD], &same_second, |_| atomic.fetch_add(1, Relaxed));
 }
 
 fn keyed<K: Key>(suite: &mut Suite) {
     let window = Duration::from_secs(60);
     let buckets = Buckets::new(window, Duration::from_secs(1)).expect("seconds divide a minute");
     for (size, threads) in [(1, 1), (10_000, 1), (1_000_000, 1), (10_000, 2), (10_000, 16)] {
-        let name = format!("{} {} keys, {threads} threads", K::NAME, short(size));
-        let keys = input::uniform::<K>(input::near(size), (size * 2).max(1 << 16));
-        let least = KnownKeys::new(&keys);
-        suite.time_threads([KEYED, &name, LEAST], threads, &keys, |key| least.touch(key));
+        let name = format!("{} {} keys, {threads} threads", K::NAME, format_size(size));
+        let keys = input::uniform::<K>(input::varied(size), (size * 2).max(1 << 16));
+        let lower_bound = KnownKeys::new(&keys);
+        suite.time_threads([KEYED, &name, LOWER_BOUND], threads, &keys, |key| {
+            lower_bound.touch(key)
+        });
         let ours = KeyedCounter::with_max_keys(buckets, usize::MAX);
         suite.time_threads([KEYED, &name, OURS], threads, &keys, |key| ours.hit(key));
         let peer = pingora_limits::rate::Rate::new(window);
@@ -48,10 +59,11 @@ fn keyed<K: Key>(suite: &mut Suite) {
 
 fn main() {
     let mut suite = Suite::new("hitcounter");
-    plain(&mut suite);
+    unkeyed(&mut suite);
     keyed::<u64>(&mut suite);
     keyed::<String>(&mut suite);
-    // At most twice the add's time, and tuned toward 1.2 times.
+    // These ratios mean that a hit may take twice as long as an atomic add, and should take 1.2
+    // times as long.
     suite.compare(HIT, &[ADD], Some(Goal { floor: 0.5, target: 0.83 }));
     suite.compare(SHARED, &[ADD], None);
     suite.compare(SPARSE, &[ADD], None);
@@ -59,6 +71,6 @@ fn main() {
 
     let mut counter = None;
     let usage = allocation_counter::measure(|| counter = HitCounter::new(300).ok());
-    suite.figure("bytes for a window of 300", OURS, usage.bytes_current as f64);
+    suite.add_figure("bytes for a window of 300", OURS, usage.bytes_current as f64);
     suite.finish();
 }

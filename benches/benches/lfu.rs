@@ -1,13 +1,16 @@
-//! `lfu` beside `lfu_cache`, which takes no hasher.
+//! Compares `lfu` with `lfu_cache`. That crate cannot be given a hasher, so it uses its own.
 
 use benches::caches::{self, SIZES, Workload};
 use benches::input::Key;
 use benches::{Goal, OURS, Suite, contender};
 use lfu::{Lfu, LfuCache};
 
+// The names of the cases, each of which is a row of the report.
 const EVICTING: &str = "LfuCache under eviction";
 const HITTING: &str = "LfuCache, all hits";
 const AGEING: &str = "LfuCache with ageing";
+
+// The names of the other contenders.
 const PEER: &str = "lfu_cache";
 
 fn ageing<K>(capacity: usize) -> LfuCache<K, u64> {
@@ -23,6 +26,7 @@ fn time_both<K: Key>(suite: &mut Suite, workload: &Workload<K>) {
     workload.time::<Peer<K>>(suite, EVICTING);
 }
 
+/// Times the generated workloads, as opposed to the recorded traces, at each capacity.
 fn synthetic<K: Key>(suite: &mut Suite) {
     for capacity in SIZES {
         let [_, mostly_miss, zipf] = Workload::<K>::evicting(capacity);
@@ -42,8 +46,8 @@ fn main() {
     let [.., zipf] = Workload::<u64>::evicting(100_000);
     zipf.time::<Ageing<u64>>(&mut suite, AGEING);
     zipf.time::<Peer<u64>>(&mut suite, AGEING);
-    zipf.weigh::<Ours<u64>>(&mut suite);
-    zipf.weigh::<Peer<u64>>(&mut suite);
+    zipf.measure_memory::<Ours<u64>>(&mut suite);
+    zipf.measure_memory::<Peer<u64>>(&mut suite);
 
     suite.compare(EVICTING, &[PEER], Some(Goal { floor: 2.0, target: 3.0 }));
     suite.compare(HITTING, &[PEER], None);

@@ -1,4 +1,5 @@
-//! `lru` beside schnellru, hashlink and the `lru` of the public registry.
+//! Compares `lru` with schnellru, hashlink and the third-party crate that is also named `lru`,
+//! which is imported here as `lru_peer`.
 
 use std::num::NonZeroUsize;
 use std::sync::Mutex;
@@ -9,6 +10,7 @@ use benches::{Goal, OURS, Suite, contender};
 use foldhash::fast::RandomState;
 use schnellru::ByLength;
 
+// The names of the cases, each of which is a row of the report.
 const EVICTING: &str = "LruCache under eviction";
 const HITTING: &str = "LruCache, all hits";
 const ONE_LOOKUP: &str = "LruCache::get_or_insert_with";
@@ -53,6 +55,7 @@ fn get_else_put<K: Key>(suite: &mut Suite) {
     }
 }
 
+/// Times `get_or_insert_with`, which does a get and a put with a single hash lookup.
 fn one_lookup(suite: &mut Suite) {
     for capacity in SIZES {
         let [workload, ..] = Workload::<u64>::evicting(capacity);
@@ -67,13 +70,14 @@ fn one_lookup(suite: &mut Suite) {
 fn memory<K: Key>(suite: &mut Suite) {
     for capacity in SIZES {
         let [workload, ..] = Workload::<K>::evicting(capacity);
-        workload.weigh::<Ours<K>>(suite);
-        workload.weigh::<Schnellru<K>>(suite);
-        workload.weigh::<Hashlink<K>>(suite);
-        workload.weigh::<Lru<K>>(suite);
+        workload.measure_memory::<Ours<K>>(suite);
+        workload.measure_memory::<Schnellru<K>>(suite);
+        workload.measure_memory::<Hashlink<K>>(suite);
+        workload.measure_memory::<Lru<K>>(suite);
     }
 }
 
+/// Times the thread-safe cache against schnellru behind a mutex.
 fn shared(suite: &mut Suite) {
     let [.., workload] = Workload::<u64>::evicting(100_000);
     for threads in [1, 2, 16] {

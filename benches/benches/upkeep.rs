@@ -1,10 +1,12 @@
-//! The calls that work on a whole structure, at a usual size and at ten times that.
+//! Times bulk operations, which work on a whole structure: filling, iterating, resizing,
+//! serializing and reloading. Each runs at a usual size and at ten times that, to show whether its
+//! time per item grows.
 
 use std::hint::black_box;
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
-use benches::input::short;
+use benches::input::format_size;
 use benches::{OURS, Suite};
 use bloom::BloomFilter;
 use cache::{Cache, ManualClock};
@@ -15,34 +17,49 @@ use ratelimit_http::{RuleLimiter, Rules};
 
 const SECOND: Duration = Duration::from_secs(1);
 
+/// Calls `add` on `empty` with each number below `size`, and returns the result.
 fn filled<T>(mut empty: T, size: usize, mut add: impl FnMut(&mut T, u64)) -> T {
     (0..size as u64).for_each(|key| add(&mut empty, key));
     empty
 }
 
-fn exact_caches(suite: &mut Suite, size: usize) {
+fn lru_and_lfu(suite: &mut Suite, size: usize) {
     let capacity = |size| NonZeroUsize::new(size).unwrap();
-    let ours = || filled(lru::LruCache::new(size), size, |it, key| _ = it.put(key, key));
-    let peer =
-        || filled(lru_peer::LruCache::new(capacity(size)), size, |it, key| _ = it.put(key, key));
-    let lfu = || filled(lfu::LfuCache::new(size), size, |it, key| _ = it.put(key, key));
-    suite.job(["LruCache, filling", OURS], size, || (), |()| ours());
-    suite.job(["LruCache, filling", "lru"], size, || (), |()| peer());
-    // Straight after filling, the peer's order is that of its memory, which no cache in use has.
-    let uses = benches::input::uniform::<u64>(size, 2 * size);
-    let ours = || uses.iter().fold(ours(), |mut it, key| (it.get(key).is_some(), it).1);
-    let peer = || uses.iter().fold(peer(), |mut it, key| (it.get(key).is_some(), it).1);
-    suite.job(["LruCache::iter", OURS], size, ours, |it| {
-        it.iter().map(|(_, value)| value).sum::<u64>()
+    let ours = || filled(lru::LruCache::new(size), size, |cache, key| _ = cache.put(key, key));
+    let peer = || {
+        filled(lru_peer::LruCache::new(capacity(size)), size, |cache, key| _ = cache.put(key, key))
+    };
+    let lfu = || filled(lfu::LfuCache::new(size), size, |cache, key| _ = cache.put(key, key));
+    suite.time_bulk(["LruCache, filling", OURS], size, || (), |()| ours());
+    suite.time_bulk(["LruCache, filling", "lru"], size, || (), |()| peer());
+    // Just after filling, the peer's recency order is also its order in memory, which makes it
+    // faster to walk than any cache in real use. Random gets shuffle that order first.
+    let accesses = benches::input::uniform::<u64>(size, 2 * size);
+    let ours = || {
+        let mut cache = ours();
+        accesses.iter().for_each(|key| _ = cache.get(key));
+        cache
+    };
+    let peer = || {
+        let mut cache = peer();
+        accesses.iter().for_each(|key| _ = cache.get(key));
+        cache
+    };
+    suite.time_bulk(["LruCache::iter", OURS], size, ours, |cache| {
+        cache.iter().map(|(_, value)| value).sum::<u64>()
     });
-    suite.job(["LruCache::iter", "lru"], size, peer, |it| {
-        it.iter().map(|(_, value)| value).sum::<u64>()
+    suite.time_bulk(["LruCache::iter", "lru"], size, peer, |cache| {
+        cache.iter().map(|(_, value)| value).sum::<u64>()
     });
-    suite.job(["LruCache::resize to a tenth", OURS], size, ours, |it| it.resize(size / 10));
-    suite.job(["LruCache::resize to a tenth", "lru"], size, peer, |it| {
-        it.resize(capacity(size / 10))
+    suite.time_bulk(["LruCache::resize to a tenth", OURS], size, ours, |cache| {
+        cache.resize(size / 10)
     });
-    suite.job(["LfuCache::resize to a tenth", OURS], size, lfu, |it| it.resize(size / 10));
+    suite.time_bulk(["LruCache::resize to a tenth", "lru"], size, peer, |cache| {
+        cache.resize(capacity(size / 10))
+    });
+    suite.time_bulk(["LfuCache::resize to a tenth", OURS], size, lfu, |cache| {
+        cache.resize(size / 10)
+    });
 }
 
 fn concurrent_cache(suite: &mut Suite, size: usize) {
@@ -50,60 +67,73 @@ fn concurrent_cache(suite: &mut Suite, size: usize) {
     let empty = || {
         Cache::builder().capacity(size as u64).time_to_live(SECOND).clock(&clock).build().unwrap()
     };
-    let ours = || filled(empty(), size, |it, key| _ = it.put(key, key));
-    let peer = || filled(quick_cache::sync::Cache::new(size), size, |it, key| it.insert(key, key));
-    suite.job(["Cache::iter", OURS], size, ours, |it| {
-        it.iter().map(|(_, value)| value).sum::<u64>()
+    let ours = || filled(empty(), size, |cache, key| _ = cache.put(key, key));
+    let peer =
+        || filled(quick_cache::sync::Cache::new(size), size, |cache, key| cache.insert(key, key));
+    suite.time_bulk(["Cache::iter", OURS], size, ours, |cache| {
+        cache.iter().map(|(_, value)| value).sum::<u64>()
     });
-    suite.job(["Cache::iter", "quick_cache"], size, peer, |it| {
-        it.iter().map(|(_, value)| value).sum::<u64>()
+    suite.time_bulk(["Cache::iter", "quick_cache"], size, peer, |cache| {
+        cache.iter().map(|(_, value)| value).sum::<u64>()
     });
-    suite.job(["Cache::resize to a tenth", OURS], size, ours, |it| it.resize(size as u64 / 10));
-    suite.job(["Cache::resize to a tenth", "quick_cache"], size, peer, |it| {
-        it.set_capacity(size as u64 / 10)
+    suite.time_bulk(["Cache::resize to a tenth", OURS], size, ours, |cache| {
+        cache.resize(size as u64 / 10)
     });
-    suite.job(["Cache::invalidate_all", OURS], size, ours, |it| it.invalidate_all());
-    suite.job(["Cache::invalidate_all", "quick_cache"], size, peer, |it| it.clear());
-    suite.job(["Cache::sweep, all expired", OURS], size, ours, |it| {
+    suite.time_bulk(["Cache::resize to a tenth", "quick_cache"], size, peer, |cache| {
+        cache.set_capacity(size as u64 / 10)
+    });
+    suite.time_bulk(["Cache::invalidate_all", OURS], size, ours, |cache| cache.invalidate_all());
+    suite.time_bulk(["Cache::invalidate_all", "quick_cache"], size, peer, |cache| cache.clear());
+    suite.time_bulk(["Cache::sweep, all expired", OURS], size, ours, |cache| {
         clock.advance(SECOND);
-        it.sweep();
+        cache.sweep();
     });
 }
 
 fn ring(suite: &mut Suite, nodes: usize) {
     let ring = || {
-        let ring = filled(Ring::new(), nodes, |it, node| _ = it.add(format!("node-{node}")));
+        let ring = filled(Ring::new(), nodes, |ring, node| _ = ring.add(format!("node-{node}")));
         ring.get("the first lookup sorts the points");
         ring
     };
-    suite.job(["Ring::add and a lookup, for each node there", OURS], nodes, ring, |it| {
-        (it.add("new".into()), it.get("key").cloned())
+    suite.time_bulk(["Ring::add and a lookup, for each node there", OURS], nodes, ring, |ring| {
+        (ring.add("new".into()), ring.get("key").cloned())
     });
-    suite.job(["Ring::remove and a lookup, for each node there", OURS], nodes, ring, |it| {
-        (it.remove("node-0"), it.get("key").cloned())
-    });
-    suite.job(
+    suite.time_bulk(
+        ["Ring::remove and a lookup, for each node there", OURS],
+        nodes,
+        ring,
+        |ring| (ring.remove("node-0"), ring.get("key").cloned()),
+    );
+    suite.time_bulk(
         ["SharedRing::update, for each node there", OURS],
         nodes,
         || SharedRing::new(ring()),
-        |it| it.update(|ring| ring.add("new".into())),
+        |shared| shared.update(|ring| ring.add("new".into())),
     );
 }
 
 fn bloom(suite: &mut Suite, items: usize) {
-    let filter =
-        filled(BloomFilter::new(items, 0.01).unwrap(), items / 10, |it, item| _ = it.insert(item));
-    suite.job(["BloomFilter::to_bytes", OURS], items, || (), |()| filter.to_bytes());
-    suite.job(
+    let filter = filled(BloomFilter::new(items, 0.01).unwrap(), items / 10, |filter, item| {
+        _ = filter.insert(item)
+    });
+    suite.time_bulk(["BloomFilter::to_bytes", OURS], items, || (), |()| filter.to_bytes());
+    suite.time_bulk(
         ["BloomFilter::from_bytes", OURS],
         items,
         || filter.to_bytes(),
-        |it| BloomFilter::from_bytes(it),
+        |bytes| BloomFilter::from_bytes(bytes),
     );
-    suite.job(["BloomFilter::merge", OURS], items, || filter.clone(), |it| it.merge(&filter));
+    suite.time_bulk(
+        ["BloomFilter::merge", OURS],
+        items,
+        || filter.clone(),
+        |copy| copy.merge(&filter),
+    );
 }
 
-/// On a manual clock, so this is the cost of waiting and not the wait.
+/// Times the calls that wait. The clock is manual and nothing sleeps, so only their overhead is
+/// measured.
 fn waiting(suite: &mut Suite, size: usize) {
     let paced = || {
         Keyed::<u64, _>::with_clock(
@@ -111,25 +141,27 @@ fn waiting(suite: &mut Suite, size: usize) {
             &ManualClock::new(),
         )
     };
-    suite.job(["Keyed::wait", OURS], size, paced, |it| {
-        (0..size).for_each(|_| _ = black_box(it.wait(&0, 1, SECOND)))
+    suite.time_bulk(["Keyed::wait", OURS], size, paced, |limiter| {
+        (0..size).for_each(|_| _ = black_box(limiter.wait(&0, 1, SECOND)))
     });
-    suite.job(
+    suite.time_bulk(
         ["Concurrency, a queue that drains", OURS],
         size,
         || Concurrency::with_queue(1, size).unwrap(),
-        |it| {
-            let queue: Vec<_> = (0..size).map(|_| it.acquire()).collect();
-            queue.into_iter().for_each(|turn| drop(block_on(turn)));
+        |limiter| {
+            let queue: Vec<_> = (0..size).map(|_| limiter.acquire()).collect();
+            queue.into_iter().for_each(|acquire| drop(block_on(acquire)));
         },
     );
 }
 
+/// Times changing the configuration of limiters that are in use, and parsing a large rules file.
 fn reloading(suite: &mut Suite, keys: usize) {
     let bucket = |quota: &str| TokenBucket::new(quota.parse().unwrap());
-    let limiter = || filled(Keyed::new(bucket("5/d")), keys, |it, key| _ = it.check(&key));
-    suite.job(["Keyed::set_algorithm, for each key", OURS], keys, limiter, |it| {
-        it.set_algorithm(bucket("7/w"))
+    let limiter =
+        || filled(Keyed::new(bucket("5/d")), keys, |limiter, key| _ = limiter.check(&key));
+    suite.time_bulk(["Keyed::set_algorithm, for each key", OURS], keys, limiter, |limiter| {
+        limiter.set_algorithm(bucket("7/w"))
     });
 
     let count = keys / 1_000;
@@ -137,15 +169,15 @@ fn reloading(suite: &mut Suite, keys: usize) {
         |number| format!("[[rule]]\nname = 'r{number}'\nroute = '/r{number}'\nlimit = '5/min'\n");
     let text: String = (0..count).map(rule).collect();
     let limiter = || RuleLimiter::new(text.parse().unwrap());
-    suite.job(["reloading rules, for each rule", OURS], count, limiter, |it| {
-        it.set_rules(text.parse().unwrap())
+    suite.time_bulk(["reloading rules, for each rule", OURS], count, limiter, |limiter| {
+        limiter.set_rules(text.parse().unwrap())
     });
 
     let values =
         Vec::from_iter((0..keys / 10).map(|number| format!("'sha256:{number:064x}'"))).join(",\n");
     let text =
         format!("rule = []\n[[tier]]\nname = 'pro'\nheader = 'x-api-key'\nvalues = [{values}]");
-    suite.job(
+    suite.time_bulk(
         ["parsing a tier, for each key", OURS],
         keys / 10,
         || (),
@@ -156,8 +188,8 @@ fn reloading(suite: &mut Suite, keys: usize) {
 fn main() {
     let mut suite = Suite::new("upkeep");
     for size in [100_000, 1_000_000] {
-        println!("at {}", short(size));
-        exact_caches(&mut suite, size);
+        println!("at {}", format_size(size));
+        lru_and_lfu(&mut suite, size);
         concurrent_cache(&mut suite, size);
         ring(&mut suite, size / 1_000);
         bloom(&mut suite, size * 100);

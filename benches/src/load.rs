@@ -1,4 +1,5 @@
-//! Load on something that is awaited: a fixed number of callers, or a fixed rate.
+//! Load generators for async calls: closed-loop, with a fixed number of callers, and open-loop, at
+//! a fixed rate.
 
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -7,34 +8,37 @@ use hdrhistogram::Histogram;
 use tokio::runtime::{Builder, Runtime};
 use tokio::task::{JoinSet, yield_now};
 
-use crate::Suite;
+use crate::{Suite, TimingId};
 
-/// One thread, which leaves the other core of a small machine to the server.
-pub fn one_thread() -> Runtime {
+/// A runtime with one thread, which leaves the other core of a two-core machine to the server.
+pub fn single_threaded_runtime() -> Runtime {
     Builder::new_current_thread().enable_all().build().expect("a runtime")
 }
 
-/// Runs `measure` on one core, with the servers that `start` makes on another. A load generator
-/// never sleeps, and a server that is woken on its core would wait out a time slice.
+/// Runs `measure` pinned to one core, with the servers that `start` creates pinned to another. The
+/// load generator never sleeps, so a server on the same core would have to wait for the end of its
+/// time slice.
 pub fn on_two_cores<S, R: Send>(
     start: impl FnOnce() -> S + Send,
     measure: impl FnOnce(S) -> R + Send,
 ) -> R {
     let cores = core_affinity::get_core_ids().unwrap_or_default();
-    let move_to = |core: usize| cores.get(core).copied().map(core_affinity::set_for_current);
+    let pin_to = |core: usize| cores.get(core).copied().map(core_affinity::set_for_current);
     let pinned = || {
-        move_to(1);
+        // A child process inherits the affinity of the thread that starts it.
+        pin_to(1);
         let servers = start();
-        move_to(0);
+        pin_to(0);
         measure(servers)
     };
     std::thread::scope(|scope| scope.spawn(pinned).join().expect("the measurement does not panic"))
 }
 
-/// Times `callers` tasks that each await one call after another. Each call has its own number.
+/// Times `callers` concurrent tasks, each of which awaits one call after another. Every call is
+/// passed a different number, from which it can choose its key.
 pub fn time_callers<F: Future<Output = ()> + Send>(
     suite: &mut Suite,
-    id: [&str; 3],
+    id: TimingId<'_>,
     runtime: &Runtime,
     callers: u64,
     call: impl Fn(u64) -> F + Clone + Send + 'static,
@@ -49,7 +53,8 @@ pub fn time_callers<F: Future<Output = ()> + Send>(
     });
 }
 
-/// How long `callers` tasks take to make the calls with these numbers between them.
+/// Makes one call for each of `numbers`, shared among `callers` concurrent tasks, and returns the
+/// time taken.
 pub fn run_callers<F: Future<Output = ()> + Send>(
     runtime: &Runtime,
     callers: u64,
@@ -58,9 +63,10 @@ pub fn run_callers<F: Future<Output = ()> + Send>(
 ) -> Duration {
     let start = Instant::now();
     let caller = |first| {
-        let (call, own) = (call.clone(), numbers.clone().skip(first).step_by(callers as usize));
+        let call = call.clone();
+        let own_numbers = numbers.clone().skip(first).step_by(callers as usize);
         async move {
-            for number in own {
+            for number in own_numbers {
                 call(number).await;
             }
         }
@@ -70,8 +76,11 @@ pub fn run_callers<F: Future<Output = ()> + Send>(
     start.elapsed()
 }
 
-/// Starts `rate` calls a second, however slow the answers. A latency, in microseconds, counts from
-/// when its call was due, so a stall is charged to every call that it held up.
+/// Starts `rate` calls per second, however slowly they are answered, and returns their latencies in
+/// microseconds.
+///
+/// A latency is measured from when the call was due to start. This avoids coordinated omission: a
+/// stall counts against every call that it delayed.
 pub fn at_fixed_rate<F: Future<Output = ()> + Send + 'static>(
     runtime: &Runtime,
     rate: u64,
@@ -83,16 +92,19 @@ pub fn at_fixed_rate<F: Future<Output = ()> + Send + 'static>(
     runtime.block_on(async {
         for number in 0..rate * seconds {
             let due = start + Duration::from_nanos(number * 1_000_000_000 / rate);
-            // tokio's timer has steps of a millisecond, which would send the calls in bursts.
+            // This spins because tokio's timer has a resolution of a millisecond, so sleeping would
+            // send the calls in bursts.
             while Instant::now() < due {
                 yield_now().await;
             }
-            let (answer, latencies) = (call(number), Arc::clone(&latencies));
+            let answer = call(number);
+            let latencies = Arc::clone(&latencies);
             tokio::spawn(async move {
                 answer.await;
                 *latencies.lock().unwrap() += due.elapsed().as_micros() as u64;
             });
         }
+        // Each unfinished call holds a clone of the `Arc`.
         while Arc::strong_count(&latencies) > 1 {
             yield_now().await;
         }

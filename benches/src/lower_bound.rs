@@ -1,4 +1,5 @@
-//! The least that any exact structure with a state for each key has to do in a call.
+//! A lower bound on the cost of a call to any structure that keeps exact state for each key, such
+//! as a keyed rate limiter or hit counter.
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -8,7 +9,7 @@ use ratelimit::Clock;
 
 use crate::input::Key;
 
-/// A map that already has every key, and so needs no lock.
+/// A map that is built with every key in advance, so it never inserts and needs no lock.
 pub struct KnownKeys<K> {
     states: HashMap<K, AtomicU64, RandomState>,
     clock: Clock,
@@ -21,8 +22,9 @@ impl<K: Key> KnownKeys<K> {
         Self { states, clock: Clock::system() }
     }
 
-    /// Reads the clock, finds the key and makes one atomic write.
-    #[inline(always)]
+    /// Does only the unavoidable work: it reads the clock, finds the key and makes one atomic
+    /// write.
+    #[inline(always)] // The cost of a function call would raise the bound.
     pub fn touch(&self, key: &K) -> u64 {
         let now = self.clock.now().nanos();
         self.states[key].fetch_add(now, Relaxed)
