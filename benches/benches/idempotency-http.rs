@@ -8,7 +8,7 @@ use axum::http::{Request, Response};
 use benches::Suite;
 use benches::load::{run_callers, single_threaded_runtime};
 use idempotency::Store;
-use idempotency_http::{Callers, Embedded, EmbeddedSettings, IdempotencyLayer, Link, RedisStore};
+use idempotency_http::{Callers, Embedded, IdempotencyLayer, Link, MemorySettings, RedisStore};
 use test_servers::Redis;
 use tokio::runtime::Runtime;
 use tower::{Layer, Service, ServiceExt, service_fn};
@@ -83,7 +83,7 @@ fn main() {
     let mut suite = Suite::new("idempotency-http");
     let runtime = single_threaded_runtime();
     for size in ["200", "20000"] {
-        let embedded = Embedded::new(EmbeddedSettings::default(), usize::MAX).unwrap();
+        let embedded = Embedded::new(MemorySettings::default(), usize::MAX).unwrap();
         measure(&mut suite, &runtime, ["in this process", size], embedded, 1);
         for (name, callers) in [("on Redis, 1 caller", 1), ("on Redis, 64 callers", 64)] {
             let redis = Redis::start();

@@ -8,7 +8,7 @@ use benches::input::{self, Key as _, format_size};
 use benches::{Goal, OURS, Suite};
 use checked_sync::block_on;
 use foldhash::fast::RandomState;
-use idempotency::{Idempotency, Key, Settings};
+use idempotency::{Idempotency, Key, MemorySettings};
 
 // The names of the cases, each of which is a row of the report.
 const RUN: &str = "idempotent run and replay";
@@ -26,7 +26,7 @@ const SHORT_TTL: Duration = Duration::from_millis(50);
 type Moka = moka::sync::Cache<String, u64, RandomState>;
 
 fn ours<E: Clone>(lifetime: Duration) -> Idempotency<u64, E> {
-    let settings = Settings { lifetime, max_records: 1 << 26, ..Settings::default() };
+    let settings = MemorySettings::default().lifetime(lifetime).max_records(1 << 26);
     Idempotency::with_settings(settings).expect("the settings are valid")
 }
 

@@ -1,4 +1,5 @@
-//! libtest can only skip a test at compile time, so that is when we look for the data.
+//! Sets `cfg(has_data)` if `GROUNDWORK_DATA` is set. A Rust test can be marked as ignored only at
+//! compile time, so the check for the data has to happen here.
 
 fn main() {
     println!("cargo::rerun-if-env-changed=GROUNDWORK_DATA");

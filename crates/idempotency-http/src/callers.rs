@@ -1,4 +1,4 @@
-//! How one caller is told from another.
+//! Identifies a request's caller, whose idempotency keys are kept apart from everyone else's.
 
 use std::fmt;
 use std::sync::Arc;
@@ -10,14 +10,19 @@ use sha2::{Digest, Sha256};
 
 type Identify = dyn Fn(&Parts) -> Option<Vec<u8>> + Send + Sync;
 
-/// How callers are told apart. Two never share a record, so neither can read the other's response.
+/// How the layer identifies a request's caller. Two callers never share a record, so neither can be
+/// replayed the other's response.
 ///
-/// A replay does not reach the handler or any layer inside this one. So authenticate outside it, or a
-/// credential that has been revoked can still fetch its old responses.
+/// A replay does not reach the handler, or any layer inside the idempotency layer. So authenticate
+/// in an outer layer, or a revoked credential can still fetch its old responses.
 #[derive(Clone)]
-pub struct Callers(Arc<Identify>, Source);
+pub struct Callers {
+    identify: Arc<Identify>,
+    source: Source,
+}
 
-/// Part of the digest, so that nobody can send an account's name as an API key and get its scope.
+/// Where a caller's identity came from. It is hashed into the scope, so that a client cannot get an
+/// account's scope by sending the account's name as its API key.
 #[derive(Clone, Copy)]
 #[repr(u8)]
 enum Source {
@@ -26,40 +31,44 @@ enum Source {
 }
 
 impl Callers {
-    /// By whatever `identify` finds, such as the account that your authentication put in the
-    /// request's extensions. It must be something that a caller cannot choose.
+    /// Identifies callers by what `identify` returns, such as the account that your authentication
+    /// layer put in the request's extensions. It must be a value that a caller cannot choose.
     pub fn by<T: Into<Vec<u8>>>(
         identify: impl Fn(&Parts) -> Option<T> + Send + Sync + 'static,
     ) -> Self {
-        Self(Arc::new(move |request| identify(request).map(T::into)), Source::Application)
+        let identify = move |request: &Parts| identify(request).map(T::into);
+        Self { identify: Arc::new(identify), source: Source::Application }
     }
 
-    /// By a header that holds a secret, such as an API key. Only its digest is kept.
+    /// Identifies callers by a header that holds a secret, such as an API key. Only its hash is stored.
     ///
-    /// A token that is refreshed between two tries makes another caller, and so a second execution.
-    /// For those, use [`by`](Self::by).
+    /// If the secret changes between two tries, as a refreshed access token does, the retry counts as
+    /// another caller's and runs again. For such credentials, use [`by`](Self::by).
     ///
     /// # Errors
-    /// If `name` is not a header's.
+    /// If `name` is not a valid header name.
     pub fn by_header(name: &str) -> Result<Self, InvalidHeaderName> {
         let name: HeaderName = name.parse()?;
-        // All of its values, since the application may go by any. None can hold a line feed.
+        // Use all the header's values, since the application may authenticate by any of them. A value
+        // cannot contain a line feed, so joining with one is unambiguous.
         let identify = move |request: &Parts| {
             let values = request.headers.get_all(&name).into_iter().map(|value| value.as_bytes());
             Some(values.collect::<Vec<_>>().join(&b'\n'))
         };
-        Ok(Self(Arc::new(identify), Source::Header))
+        Ok(Self { identify: Arc::new(identify), source: Source::Header })
     }
 
-    /// There is only one, as for an internal service. Whoever knows a key can read its response.
-    pub fn all_one() -> Self {
+    /// Treats all requests as one caller's, as suits an internal service. Anyone who knows a key can
+    /// then be replayed its response.
+    pub fn single() -> Self {
         Self::by(|_| Some("all"))
     }
 
+    /// The scope of the request's key: a hash of its caller. `None` if there is no caller.
     pub(crate) fn scope(&self, request: &Parts) -> Option<String> {
-        let caller = self.0(request).filter(|caller| !caller.is_empty())?;
+        let caller = (self.identify)(request).filter(|caller| !caller.is_empty())?;
         Some(hex::encode(
-            &Sha256::new_with_prefix([self.1 as u8]).chain_update(caller).finalize()[..16],
+            &Sha256::new_with_prefix([self.source as u8]).chain_update(caller).finalize()[..16],
         ))
     }
 }

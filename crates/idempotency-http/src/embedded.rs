@@ -1,4 +1,4 @@
-//! The store in this process, with a bound on its bytes as well as on its records.
+//! The layer's in-process store, which limits the bytes of its responses as well as their number.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -7,10 +7,11 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use idempotency::{
-    Claim, ConfigError, Fingerprint, Key, MemoryStore, Ownership, Settings, Store, Token,
+    Claim, ConfigError, Fingerprint, Key, MemorySettings, MemoryStore, Ownership, Store, Token,
 };
 
-/// Responses in this process's memory. When it is full it refuses new keys, and drops no record early.
+/// A store of responses in this process's memory. When it is full it refuses new keys, and never
+/// evicts a record before its TTL ends.
 #[derive(Debug)]
 pub struct Embedded {
     records: MemoryStore<Bytes>,
@@ -19,12 +20,14 @@ pub struct Embedded {
 }
 
 impl Embedded {
-    /// A store that is full at the caps of `settings`, or when its responses come to `max_bytes`.
-    /// One caller may take half of those. A duplicate always gets a 409, whatever the settings say.
+    /// Creates a store that is full when it reaches the limits of `settings`, or when its responses
+    /// total `max_bytes`. One caller may use half of the bytes.
+    ///
+    /// The setting for duplicates is ignored, since the layer always answers a duplicate with 409.
     ///
     /// # Errors
-    /// If the lifetime or a cap is zero.
-    pub fn new(settings: Settings, max_bytes: usize) -> Result<Self, ConfigError> {
+    /// If the lifetime, a maximum number of records or `max_bytes` is zero.
+    pub fn new(settings: MemorySettings, max_bytes: usize) -> Result<Self, ConfigError> {
         if max_bytes == 0 {
             return Err(ConfigError::NoRoom);
         }
@@ -33,14 +36,15 @@ impl Embedded {
     }
 }
 
-/// The default settings, and 512 MiB.
+/// A store with the default settings, and room for 512 MiB of responses.
 impl Default for Embedded {
     fn default() -> Self {
-        Self::new(Settings::default(), 512 << 20).expect("the defaults are valid")
+        Self::new(MemorySettings::default(), 512 << 20).expect("the defaults are valid")
     }
 }
 
-/// Callers by a hash of their scope. To count each apart would need a map with a bound of its own.
+/// One of 256 groups of callers, chosen by a hash of the scope. Bytes are counted per group, because
+/// a count per caller would need a map with a size limit of its own.
 #[derive(Clone, Copy)]
 struct Group(u8);
 
@@ -50,6 +54,7 @@ impl Group {
     }
 }
 
+/// The bytes of stored responses, in total and per group of callers.
 #[derive(Debug)]
 struct Usage {
     all: AtomicUsize,
@@ -62,19 +67,23 @@ impl Usage {
     }
 }
 
-/// Bytes that count toward the total until their last reader lets go.
-struct Counted(Bytes, Arc<Usage>, Group);
+/// A stored response that subtracts its size from the usage when its last reference is dropped.
+struct Counted {
+    value: Bytes,
+    usage: Arc<Usage>,
+    group: Group,
+}
 
 impl AsRef<[u8]> for Counted {
     fn as_ref(&self) -> &[u8] {
-        &self.0
+        &self.value
     }
 }
 
 impl Drop for Counted {
     fn drop(&mut self) {
-        for bytes in self.1.counters(self.2) {
-            bytes.fetch_sub(self.0.len(), Relaxed);
+        for bytes in self.usage.counters(self.group) {
+            bytes.fetch_sub(self.value.len(), Relaxed);
         }
     }
 }
@@ -84,7 +93,7 @@ impl Store for Embedded {
     type Error = Infallible;
 
     async fn claim(&self, key: Key<'_>, _lease: Duration) -> Result<Claim<Bytes>, Infallible> {
-        // An owner cannot die and leave this store behind, so its claim need never lapse.
+        // The store dies with the process that owns the claim, so the claim needs no lease.
         let claim = self.records.claim(key, Duration::MAX).await?;
         let Claim::Won(token) = claim else { return Ok(claim) };
         let refusal = match self.bytes.counters(Group::of(key)).map(|bytes| bytes.load(Relaxed)) {
@@ -114,7 +123,7 @@ impl Store for Embedded {
         for bytes in self.bytes.counters(group) {
             bytes.fetch_add(value.len(), Relaxed);
         }
-        let counted = Counted(value, Arc::clone(&self.bytes), group);
+        let counted = Counted { value, usage: Arc::clone(&self.bytes), group };
         self.records.complete(key, token, Bytes::from_owner(counted)).await
     }
 

@@ -1,18 +1,19 @@
-//! Which responses are kept.
+//! Decides which responses are stored and replayed, and which let the client try again.
 
 use http::Response;
 
-/// Whether a response is replayed to a retry. As a response extension, it overrules the status.
+/// Whether a response is replayed to a retry. A handler can put this in the response's extensions to
+/// override the default, which depends on the status.
 ///
-/// By status, only 401, 403, 415, 425, 429 and 503 are retryable: each says that the request was not
-/// acted on. All others are final, with 408, 500, 502 and 504, after which an effect may have happened.
-/// So a timeout inside this layer must not answer 503. A handler that panics, or a service that fails,
-/// is a final 500.
+/// By default only 401, 403, 415, 425, 429 and 503 are retryable, since each says that the request was
+/// not acted on. Every other status is final. That includes 408, 500, 502 and 504, after which the
+/// effect may have happened, so a timeout inside this layer must not answer 503. If the handler panics
+/// or the inner service returns an error, a final 500 is stored.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Finality {
-    /// It is kept, and the handler does not run again.
+    /// The response is stored, and the handler does not run again for this key.
     Final,
-    /// The handler had no effect, and the key is free.
+    /// The handler had no effect, so the key is freed for a retry.
     Retryable,
 }
 

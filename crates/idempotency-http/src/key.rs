@@ -1,4 +1,4 @@
-//! The header's value, and what the handler is told of it.
+//! Parses the `Idempotency-Key` header, and fingerprints the request that it came with.
 
 use http::request::Parts;
 use http::{HeaderMap, HeaderName};
@@ -6,21 +6,24 @@ use idempotency::{Fingerprint, Token};
 
 pub(crate) const HEADER: HeaderName = HeaderName::from_static("idempotency-key");
 
-/// The most characters in a key.
-pub const MAX_KEY_LEN: usize = 255;
+/// The length in characters of the longest key that an `Idempotency-Key` header may carry.
+pub const MAX_HEADER_KEY_LEN: usize = 255;
 
-/// A request extension for the handler: what to pass downstream, where a second run can be recognised.
+/// A request extension that gives the handler its key. Pass it on to downstream services, so that they
+/// can detect a second run.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct IdempotencyKey {
-    /// A digest of the caller.
+    /// A hash that identifies the caller.
     pub scope: String,
     /// The caller's key. It is unique only together with the scope.
     pub id: String,
-    /// Different for each run.
+    /// The fencing token, which is different for each run of the handler.
     pub token: Token,
 }
 
-/// The draft has the key in quotes, and many clients send it bare. Both are the same key.
+/// Returns the key, or `None` if the header is missing, repeated or malformed.
+///
+/// The IETF draft puts the key in quotes, but many clients send it bare. Both forms give the same key.
 pub(crate) fn parse(headers: &HeaderMap) -> Option<String> {
     let mut values = headers.get_all(HEADER).into_iter();
     let text = values.next().filter(|_| values.next().is_none())?.to_str().ok()?.trim();
@@ -28,11 +31,13 @@ pub(crate) fn parse(headers: &HeaderMap) -> Option<String> {
         Some(rest) => unquote(rest.strip_suffix('"')?)?,
         None => text.into(),
     };
-    (1..=MAX_KEY_LEN).contains(&key.len()).then_some(key)
+    (1..=MAX_HEADER_KEY_LEN).contains(&key.len()).then_some(key)
 }
 
+/// Resolves the escapes `\"` and `\\` in the inside of a quoted string. Any other escape is malformed.
 fn unquote(text: &str) -> Option<String> {
-    let (mut key, mut characters) = (String::with_capacity(text.len()), text.chars());
+    let mut key = String::with_capacity(text.len());
+    let mut characters = text.chars();
     while let Some(character) = characters.next() {
         key.push(match character {
             '"' => return None,
@@ -43,7 +48,8 @@ fn unquote(text: &str) -> Option<String> {
     Some(key)
 }
 
-/// Neither a method nor a target can hold a space, so no text can fake the joins.
+/// Hashes the method, the path with its query, and the body. They are joined with spaces, which is
+/// unambiguous because neither a method nor a path can contain one.
 pub(crate) fn fingerprint(request: &Parts, body: &[u8]) -> Fingerprint {
     let uri = &request.uri;
     #[cfg(feature = "axum")]

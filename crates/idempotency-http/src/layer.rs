@@ -1,4 +1,4 @@
-//! The layer: its settings, and which requests it takes up.
+//! The tower layer and its service: their settings, and which requests they apply to.
 
 use std::fmt::Display;
 use std::mem;
@@ -17,98 +17,98 @@ use problem_json::problem;
 use tokio::time::Sleep;
 use tower::{BoxError, Layer, Service};
 
-use crate::exchange::Exchange;
-use crate::response::untouched;
-use crate::unstoppable::Unstoppable;
+use crate::keyed_request::{KeyedRequest, Limits};
+use crate::response::pass_through;
+use crate::spawn_on_drop::SpawnOnDrop;
 use crate::{Callers, Embedded, IdempotencyKey, ResponseBody, key};
 
-/// Runs a request once for its `Idempotency-Key`. Its clones share one store.
+/// A tower layer that runs a request once per `Idempotency-Key`. Its clones share one store.
 ///
-/// It reads a request's whole body, and its response's, so it is not for streams.
+/// It buffers the whole body of the request and of the response, so it does not suit streams.
 #[derive(Debug)]
 #[must_use]
 pub struct IdempotencyLayer<St = Embedded> {
     callers: Callers,
-    pub(crate) store: Arc<St>,
-    lease: Option<Duration>,
+    store: Arc<St>,
+    lease_length: Option<Duration>,
     is_optional: bool,
-    pub(crate) limits: Limits,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Limits {
-    request_size: usize,
-    pub(crate) response_size: usize,
-    pub(crate) run_time: Duration,
+    limits: Limits,
 }
 
 impl IdempotencyLayer {
-    /// A layer whose records are in this process, for 24 hours.
+    /// Creates a layer that keeps its records in this process, for 24 hours.
     pub fn new(callers: Callers) -> Self {
         Self::with_store(callers, Embedded::default())
     }
 }
 
 impl<St> IdempotencyLayer<St> {
-    /// A layer on a `RedisStore`, or on an [`Embedded`] store with other settings.
+    /// Creates a layer on any [`Store`], such as a `RedisStore` or an [`Embedded`] with other settings.
     pub fn with_store(callers: Callers, store: St) -> Self {
         let limits = Limits {
             request_size: 2 << 20,
             response_size: 1 << 20,
             run_time: Duration::from_mins(10),
         };
-        Self { callers, store: Arc::new(store), lease: None, is_optional: false, limits }
+        Self { callers, store: Arc::new(store), lease_length: None, is_optional: false, limits }
     }
 
-    /// Lets a `POST` or `PATCH` with no key through, as it would go without this layer.
+    /// Passes a `POST` or `PATCH` that has no key to the handler, instead of answering 400.
     pub fn optional(self) -> Self {
         Self { is_optional: true, ..self }
     }
 
-    /// Sets the most bytes in the body of a request that has a key. It is 2 MiB by default.
+    /// Sets the largest body, in bytes, of a request that has a key. It is 2 MiB by default, and a
+    /// larger request gets 413.
     pub fn max_request_size(self, bytes: usize) -> Self {
         Self { limits: Limits { request_size: bytes, ..self.limits }, ..self }
     }
 
-    /// Sets the most bytes of a response's body that are kept. It is 1 MiB by default.
+    /// Sets the largest response body, in bytes, that is stored. It is 1 MiB by default.
     ///
-    /// A larger one, or one that fails or has trailers, still goes to its first client. A retry gets a
+    /// A body that is larger, fails or has trailers still goes to its first client. A retry then gets
     /// 410, and the handler does not run again.
     pub fn max_response_size(self, bytes: usize) -> Self {
         Self { limits: Limits { response_size: bytes, ..self.limits }, ..self }
     }
 
-    /// Sets how long a handler and its response may take, 10 minutes by default. It is then stopped,
-    /// with a final 500. A timeout outside this layer only stops the waiting.
+    /// Sets how long the handler may take, including its response's body. It is 10 minutes by default.
+    /// After that the handler is cancelled, and a final 500 is stored.
+    ///
+    /// A timeout layer outside this one does not cancel the handler. It only stops waiting for it.
     pub fn max_run_time(self, time: Duration) -> Self {
         Self { limits: Limits { run_time: time, ..self.limits }, ..self }
     }
 
-    /// Sets how long a key in a shared store stays claimed after its server has died. It is 30 s by
-    /// default, and on Redis at least 2 s.
+    /// Sets the length of the lease, which is how long a key in a shared store stays claimed after its
+    /// server has died. It is 30 s by default, and on Redis at least 2 s.
     pub fn lease(self, length: Duration) -> Self {
-        Self { lease: Some(length), ..self }
+        Self { lease_length: Some(length), ..self }
     }
 
-    pub(crate) fn terms(&self) -> Lease<Sleep> {
-        self.lease
-            .into_iter()
-            .fold(Lease::new(tokio::time::sleep).duplicates(Duplicates::Refuse), Lease::length)
+    fn build_lease(&self) -> Lease<Sleep> {
+        let lease = Lease::new(tokio::time::sleep).duplicates(Duplicates::Refuse);
+        match self.lease_length {
+            Some(length) => lease.length(length),
+            None => lease,
+        }
     }
 
-    fn takes_up<B>(&self, request: &Request<B>) -> bool {
+    /// Whether the layer handles this request, as opposed to passing it straight to the inner service.
+    fn applies_to<B>(&self, request: &Request<B>) -> bool {
         let needs_a_key =
             matches!(*request.method(), Method::POST | Method::PATCH) && !self.is_optional;
         let has_one = !request.method().is_safe() && request.headers().contains_key(key::HEADER);
-        // With the extension, an outer layer has taken it up already.
+        // If the extension is there, an outer idempotency layer has already claimed the key.
         (needs_a_key || has_one) && request.extensions().get::<IdempotencyKey>().is_none()
     }
 
-    /// Nothing is claimed until the whole request has come.
+    /// Reads the key, the caller and the whole body, or returns the status and detail of an error. The
+    /// key is claimed only afterwards, so an upload that is slow or breaks off does not hold it.
     async fn read<B: Body<Error: Into<BoxError>>>(
         &self,
         request: Request<B>,
-    ) -> Result<Exchange, (StatusCode, String)> {
+    ) -> Result<KeyedRequest, (StatusCode, String)> {
         let bad = |detail: &str| (StatusCode::BAD_REQUEST, detail.to_owned());
         let (head, body) = request.into_parts();
         let id = key::parse(&head.headers).ok_or_else(|| {
@@ -119,7 +119,7 @@ impl<St> IdempotencyLayer<St> {
             bad("An Idempotency-Key needs a known caller: send your credentials.")
         })?;
         match Limited::new(body, self.limits.request_size).collect().await {
-            Ok(body) => Ok(Exchange { scope, id, head, body: body.to_bytes() }),
+            Ok(body) => Ok(KeyedRequest { scope, id, head, body: body.to_bytes() }),
             Err(error) if error.is::<LengthLimitError>() => Err((
                 StatusCode::PAYLOAD_TOO_LARGE,
                 format!("The body is over {} bytes.", self.limits.request_size),
@@ -143,7 +143,10 @@ impl<S, St> Layer<S> for IdempotencyLayer<St> {
     }
 }
 
-/// The service of an [`IdempotencyLayer`].
+/// The future of an [`Idempotent`] service whose inner service has the body `B` and the error `E`.
+pub type ResponseFuture<B, E> = BoxFuture<'static, Result<Response<ResponseBody<B>>, E>>;
+
+/// The service that an [`IdempotencyLayer`] wraps around an inner service `S`.
 #[derive(Debug)]
 pub struct Idempotent<S, St = Embedded> {
     inner: S,
@@ -167,28 +170,31 @@ where
 {
     type Response = Response<ResponseBody<Out>>;
     type Error = S::Error;
-    type Future = BoxFuture<'static, Result<Self::Response, S::Error>>;
+    type Future = ResponseFuture<Out, S::Error>;
 
     fn poll_ready(&mut self, context: &mut Context<'_>) -> Poll<Result<(), S::Error>> {
         self.inner.poll_ready(context)
     }
 
     fn call(&mut self, request: Request<In>) -> Self::Future {
-        if !self.layer.takes_up(&request) {
-            return self.inner.call(request.map(Either::Left)).map_ok(untouched).boxed();
+        if !self.layer.applies_to(&request) {
+            return self.inner.call(request.map(Either::Left)).map_ok(pass_through).boxed();
         }
-        // The one that was polled is the one that is ready.
+        // `poll_ready` was called on `self`, so the future must take that service and leave the clone.
         let clone = self.clone();
         let Self { mut inner, layer } = mem::replace(self, clone);
         Box::pin(async move {
-            let exchange = match layer.read(request).await {
-                Ok(exchange) => exchange,
+            let request = match layer.read(request).await {
+                Ok(request) => request,
                 Err((status, detail)) => return Ok(problem(status, &detail, [])),
             };
             let handler = move |head, body: Bytes| {
                 inner.call(Request::from_parts(head, Either::Right(body.into())))
             };
-            Unstoppable::new(async move { exchange.run(&layer, handler).await }).await
+            SpawnOnDrop::new(async move {
+                request.run(&*layer.store, layer.build_lease(), layer.limits, handler).await
+            })
+            .await
         })
     }
 }

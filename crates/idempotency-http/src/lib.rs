@@ -9,41 +9,51 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! | a request with a key | gets |
+//! | a request with a key that | gets |
 //! |---|---|
-//! | is the first | the handler's response. The handler runs to its end even if the client leaves |
-//! | repeats a finished one | the same status, headers and body, with `Idempotent-Replayed: true` |
-//! | repeats one that is still running | 409 |
-//! | has another method, path, query or body | 422 |
-//! | repeats one whose response was too large to keep | 410 |
-//! | is too large; has a malformed key, or no caller | 413; 400 |
-//! | finds the store down or full; finds its caller's share full | 503; 429 |
+//! | is the first | the handler's response. The handler runs to its end even if the client disconnects |
+//! | repeats a finished request | the same status, headers and body, with `Idempotent-Replayed: true` |
+//! | repeats a request that is still running | 409 |
+//! | reuses the key with another method, path, query or body | 422 |
+//! | repeats a request whose response was too large to store | 410 |
+//! | has a body that is too large | 413 |
+//! | has a malformed key, or no identified caller | 400 |
+//! | finds the store down or full | 503 |
+//! | finds its caller's share of the store full | 429 |
 //!
-//! A `POST` or `PATCH` with no key gets 400. `PUT` and `DELETE` may have one, and on the safe methods
-//! it is ignored. [`Finality`] says which responses are kept.
+//! A `POST` or `PATCH` with no key gets 400. A key is optional on `PUT` and `DELETE`, and is ignored on
+//! safe methods such as `GET`. [`Finality`] says which responses are stored and replayed.
 //!
-//! Records are in this process, unless you give [`IdempotencyLayer::with_store`] a `RedisStore`, from
-//! the cargo feature `redis` or `tls`. A handler runs again if its process ends before it does, or if
-//! the store loses its record, as this process's does at a restart. `idempotency-redis` lists the rest.
+//! Records are kept in this process by default. To share them between servers, enable the cargo feature
+//! `redis` (or `tls`), and give [`IdempotencyLayer::with_store`] a `RedisStore`.
+//!
+//! A retry runs the handler again if the process ended while the handler was running, or if the store
+//! has lost the record, as the in-process store does at a restart. The docs of `idempotency-redis` list
+//! the other cases.
 
 #![forbid(unsafe_code)]
 
 mod callers;
 mod embedded;
-mod exchange;
 mod finality;
 mod key;
+mod keyed_request;
 mod layer;
 mod record;
 mod response;
-mod unstoppable;
+mod spawn_on_drop;
 
 pub use callers::Callers;
 pub use embedded::Embedded;
 pub use finality::Finality;
-pub use idempotency::{ConfigError, Settings as EmbeddedSettings, Token};
+pub use idempotency::{
+    Claim, Clock, ConfigError, Duplicates, Fingerprint, Key, ManualClock, MemorySettings,
+    Ownership, Store, Token,
+};
 #[cfg(feature = "redis")]
-pub use idempotency_redis::{Identity, Link, LinkError, RedisStore, Settings};
-pub use key::{IdempotencyKey, MAX_KEY_LEN};
-pub use layer::{IdempotencyLayer, Idempotent};
+pub use idempotency_redis::{
+    ErrorDetail, Identity, Link, LinkError, RedisStore, Settings, StoreError,
+};
+pub use key::{IdempotencyKey, MAX_HEADER_KEY_LEN};
+pub use layer::{IdempotencyLayer, Idempotent, ResponseFuture};
 pub use response::ResponseBody;

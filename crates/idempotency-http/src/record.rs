@@ -1,4 +1,4 @@
-//! A response as it is stored.
+//! Encodes and decodes a stored response. `docs/formats.md` describes the bytes.
 
 use bytes::{Buf, BufMut, Bytes};
 use http::header::{CONNECTION, DATE, TRANSFER_ENCODING};
@@ -6,17 +6,19 @@ use http::response::Parts;
 use http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
 
 const VERSION: u8 = 1;
+// The second byte of a record says which kind it is.
 const WHOLE: u8 = 0;
 const STATUS_ONLY: u8 = 1;
 
+/// A stored response, decoded.
 pub(crate) enum Record {
     Whole(StatusCode, HeaderMap, Bytes),
-    /// The rest could not be kept.
+    /// The body was too large, failed or had trailers, so only the status was stored.
     StatusOnly(StatusCode),
 }
 
-pub(crate) fn whole(head: &Parts, body: &[u8]) -> Bytes {
-    // These are about one sending of the response, and the server writes its own.
+pub(crate) fn encode_whole(head: &Parts, body: &[u8]) -> Bytes {
+    // These headers describe one transmission of the response, and the server writes them afresh.
     let is_kept = |name: &HeaderName| {
         ![CONNECTION, DATE, TRANSFER_ENCODING].contains(name) && name != "keep-alive"
     };
@@ -32,20 +34,22 @@ pub(crate) fn whole(head: &Parts, body: &[u8]) -> Bytes {
     record.into()
 }
 
-pub(crate) fn status_only(status: StatusCode) -> Bytes {
+pub(crate) fn encode_status_only(status: StatusCode) -> Bytes {
     start(STATUS_ONLY, status, 0).into()
 }
 
-fn start(kind: u8, status: StatusCode, more: usize) -> Vec<u8> {
-    let mut record = Vec::with_capacity(4 + more);
+/// Starts a record with its version, kind and status.
+fn start(kind: u8, status: StatusCode, extra_capacity: usize) -> Vec<u8> {
+    let mut record = Vec::with_capacity(4 + extra_capacity);
     record.put_slice(&[VERSION, kind]);
     record.put_u16_le(status.as_u16());
     record
 }
 
-/// `None` if it is damaged, or of a later version.
-pub(crate) fn read(mut record: Bytes) -> Option<Record> {
-    let (version, kind) = (record.try_get_u8().ok()?, record.try_get_u8().ok()?);
+/// Returns `None` if the record is damaged, or of an unknown version.
+pub(crate) fn decode(mut record: Bytes) -> Option<Record> {
+    let version = record.try_get_u8().ok()?;
+    let kind = record.try_get_u8().ok()?;
     let status = StatusCode::from_u16(record.try_get_u16_le().ok()?).ok()?;
     match (version, kind) {
         (VERSION, WHOLE) => Some(Record::Whole(status, read_headers(&mut record)?, record)),
@@ -55,7 +59,8 @@ pub(crate) fn read(mut record: Bytes) -> Option<Record> {
 }
 
 fn read_headers(record: &mut Bytes) -> Option<HeaderMap> {
-    let (count, mut headers) = (record.try_get_u32_le().ok()?, HeaderMap::new());
+    let count = record.try_get_u32_le().ok()?;
+    let mut headers = HeaderMap::new();
     let mut text = || {
         let length = record.try_get_u32_le().ok()? as usize;
         (length <= record.len()).then(|| record.split_to(length))

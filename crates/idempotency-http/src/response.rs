@@ -1,4 +1,4 @@
-//! Keeping a response while it goes to its client, and giving it again.
+//! Captures a handler's response for the store, and replays a stored one.
 
 use bytes::Bytes;
 use futures_util::{StreamExt, stream};
@@ -13,15 +13,20 @@ use crate::record::{self, Record};
 
 const REPLAYED: HeaderName = HeaderName::from_static("idempotent-replayed");
 
-/// The service's own body, what is left of one that was partly read, or a whole one in memory.
+/// The body of the layer's responses: the inner service's own body, one that was partly buffered and
+/// streams the rest, or one that is wholly in memory.
 pub type ResponseBody<B> = problem_json::Body<Either<B, UnsyncBoxBody<Bytes, BoxError>>>;
 
-pub(crate) fn untouched<B>(response: Response<B>) -> Response<ResponseBody<B>> {
+/// Converts a response to the layer's body type without reading it.
+pub(crate) fn pass_through<B>(response: Response<B>) -> Response<ResponseBody<B>> {
     response.map(|body| Either::Left(Either::Left(body)))
 }
 
-/// Gives the record, and the response for this client, who gets all of it however large it is.
-pub(crate) async fn keep<B, Out>(
+/// Buffers up to `limit` bytes of the body. Returns the record to store, and the response to send.
+///
+/// If the body is larger, fails or has trailers, only the status is stored, but this client still gets
+/// the whole response.
+pub(crate) async fn capture<B, Out>(
     response: Response<B>,
     limit: usize,
 ) -> (Bytes, Response<ResponseBody<Out>>)
@@ -29,7 +34,8 @@ where
     B: Body<Data = Bytes, Error: Into<BoxError>> + Send + 'static,
 {
     let (head, body) = response.into_parts();
-    let (mut body, mut read) = (Box::pin(body.map_err(Into::into)), Vec::new());
+    let mut body = Box::pin(body.map_err(Into::into));
+    let mut read = Vec::new();
     let last = loop {
         match body.frame().await {
             Some(Ok(frame))
@@ -40,7 +46,7 @@ where
             Some(other) => break other,
             None => {
                 return (
-                    record::whole(&head, &read),
+                    record::encode_whole(&head, &read),
                     Response::from_parts(head, Either::Right(read.into())),
                 );
             }
@@ -48,14 +54,16 @@ where
     };
     let rest = stream::iter([Ok(Frame::data(read.into())), last]).chain(BodyStream::new(body));
     let rest = Either::Left(Either::Right(UnsyncBoxBody::new(StreamBody::new(rest))));
-    (record::status_only(head.status), Response::from_parts(head, rest))
+    (record::encode_status_only(head.status), Response::from_parts(head, rest))
 }
 
+/// Builds the response to a retry from a stored record.
 pub(crate) fn replay<B>(record: Bytes) -> Response<ResponseBody<B>> {
-    let mut response = match record::read(record) {
+    let mut response = match record::decode(record) {
         Some(Record::Whole(status, headers, body)) => {
             let mut response = Response::new(Either::Right(body.into()));
-            (*response.status_mut(), *response.headers_mut()) = (status, headers);
+            *response.status_mut() = status;
+            *response.headers_mut() = headers;
             response
         }
         Some(Record::StatusOnly(status)) => {

@@ -1,4 +1,4 @@
-//! The layer, around an axum router in this process.
+//! Tests of the layer around an axum router, called in this process.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
@@ -11,9 +11,9 @@ use axum::routing::any;
 use axum::{Extension, Router};
 use futures_util::stream;
 use http::{Request, Response, StatusCode};
-use idempotency::{Claim, Fingerprint, Key, ManualClock, Store};
 use idempotency_http::{
-    Callers, Embedded, EmbeddedSettings, Finality, IdempotencyKey, IdempotencyLayer,
+    Callers, Claim, Embedded, Finality, Fingerprint, IdempotencyKey, IdempotencyLayer, Key,
+    ManualClock, MemorySettings, Store,
 };
 use tokio::time::{sleep, timeout};
 use tower::ServiceExt;
@@ -29,7 +29,7 @@ fn callers() -> Callers {
     Callers::by_header("x-api-key").unwrap()
 }
 
-/// The path says what it does.
+/// The test's handler. `what` is the last segment of the path, and names a behaviour or a status.
 async fn handle(what: &str, run: u32, body: String) -> Response<Body> {
     let chunks =
         |last| Body::from_stream(stream::iter([Ok("x".repeat(600)), last, Ok("z".into())]));
@@ -84,7 +84,7 @@ impl App {
         self.send(line, &[("x-api-key", "ada"), ("idempotency-key", key)], body).await
     }
 
-    /// The status, and whether it is marked as a replay.
+    /// Sends a `POST` to `/a/{what}`. Returns its status, and whether it is marked as a replay.
     async fn post(&self, key: &str, what: &str) -> (u16, bool) {
         let response = self.with_key(key, &format!("POST /a/{what}"), "").await;
         (response.status().as_u16(), response.headers().contains_key("idempotent-replayed"))
@@ -213,9 +213,7 @@ async fn a_response_that_cannot_be_kept_is_sent_whole_and_not_made_again() {
 #[tokio::test]
 async fn a_full_store_refuses_new_keys_until_its_records_expire() {
     let clock = ManualClock::new();
-    let store =
-        Embedded::new(EmbeddedSettings { max_records: 16, ..EmbeddedSettings::on(&clock) }, 10)
-            .unwrap();
+    let store = Embedded::new(MemorySettings::with_clock(&clock).max_records(16), 10).unwrap();
     let app = App::behind(IdempotencyLayer::with_store(callers(), store));
     assert_eq!(
         [app.post("a", "x").await, app.post("b", "x").await, app.post("a", "x").await],
@@ -236,7 +234,7 @@ async fn the_handler_is_told_its_key() {
     assert_eq!(text(app.with_key("\"k\"", "POST /", "").await).await, format!("{SCOPE} k"));
 }
 
-/// The SHA-256 of `h` and `ada`.
+/// The scope of the API key `ada`: the first half of the SHA-256 of `h` (for a header) and `ada`.
 const SCOPE: &str = "ac5afa292201f2bfe527b97b88134e30";
 
 #[tokio::test]
@@ -274,7 +272,7 @@ async fn a_handler_that_takes_too_long_is_a_final_failure() {
 
 #[tokio::test]
 async fn one_caller_cannot_take_all_the_memory() {
-    let store = Embedded::new(EmbeddedSettings::default(), 2_000).unwrap();
+    let store = Embedded::new(MemorySettings::default(), 2_000).unwrap();
     let app = App::behind(IdempotencyLayer::with_store(callers(), store));
     assert_eq!([app.post("a", "large").await.0, app.post("b", "x").await.0], [200, 429]);
     let other = [("x-api-key", "bob"), ("idempotency-key", "b")];
@@ -282,8 +280,8 @@ async fn one_caller_cannot_take_all_the_memory() {
 }
 
 #[tokio::test]
-async fn a_layer_inside_another_stands_aside() {
-    let layer = IdempotencyLayer::new(Callers::all_one());
+async fn a_layer_inside_another_passes_the_request_through() {
+    let layer = IdempotencyLayer::new(Callers::single());
     let mut app = App::behind(layer.clone());
     app.router = app.router.layer(layer);
     assert_eq!([app.post("k", "x").await, app.post("k", "x").await], [(201, false), (201, true)]);

@@ -15,15 +15,20 @@
 //! # }
 //! ```
 //!
-//! If Redis cannot be asked, the operation does not run. An effect can still happen twice:
+//! The store fails closed: if Redis cannot be reached, the operation does not run. An effect can still
+//! happen twice in these cases:
 //!
-//! - if its run ends between the effect and the record: the process dies, or the future is dropped or panics;
-//! - if its lease is not renewed in time and another takes the key over: the process is paused, the
-//!   operation blocks its thread, or it cannot reach Redis for two thirds of the lease;
-//! - if Redis loses the claim or the record, in a restart or a failover, or by evicting it;
-//! - a day later, if Redis was too full to take the result.
+//! - The run ends between the effect and its record, because the process dies or the future panics or
+//!   is dropped.
+//! - The lease is not renewed in time, and another run takes the key. That happens if the process is
+//!   paused, the operation blocks its thread, or Redis is unreachable for two thirds of the lease.
+//! - Redis loses the claim or the record, in a restart or a failover, or by evicting it.
+//! - Redis was too full to store the result, and a retry comes more than a day later.
 //!
-//! So pass the [`Attempt`]'s key to whatever has the effect. The cargo feature `tls` adds `rediss://` URLs.
+//! So pass the [`Attempt`]'s key on to the service that performs the effect, and let it detect a
+//! duplicate too.
+//!
+//! The cargo feature `tls` adds `rediss://` URLs.
 
 #![forbid(unsafe_code)]
 
@@ -31,8 +36,9 @@ mod run;
 mod store;
 
 pub use idempotency::{
-    Attempt, ConfigError, Done, Duplicates, Error, Failure, Key, LeaseError, Origin, Token,
+    Attempt, Claim, ConfigError, Done, Duplicates, Error, Failure, Fingerprint, Key, LeaseError,
+    Origin, Ownership, Store, Token,
 };
-pub use redis_link::{ConfigError as LinkError, Error as StoreError, Identity, Link, Settings};
+pub use redis_link::{Error as StoreError, ErrorDetail, Identity, Link, LinkError, Settings};
 pub use run::{MAX_RESULT_SIZE, RedisIdempotency, RunError};
 pub use store::RedisStore;

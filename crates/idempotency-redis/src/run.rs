@@ -1,4 +1,4 @@
-//! Typed operations, whose results are stored as JSON.
+//! Runs typed operations on a [`RedisStore`], and stores their results as JSON.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -12,16 +12,17 @@ use tokio::time::Sleep;
 
 use crate::{RedisStore, StoreError};
 
-/// The most bytes of a result's JSON that are stored.
+/// The size in bytes of the largest result that is stored, measured as JSON.
 pub const MAX_RESULT_SIZE: usize = 4 << 20;
 
 /// Why [`RedisIdempotency::run`] has no value.
 pub type RunError<T, E> = LeaseError<Result<T, E>, E, StoreError>;
 
-/// Operations that give a `T` or fail with an `E`, each run once for its key by all who share the store.
+/// Runs operations that return a `T` or fail with an `E`, each once per key across all the servers
+/// that share the store.
 ///
-/// A result that is too large, or is not valid as a `T` or `E` any more, still keeps its operation from
-/// running again. A retry then gets [`LeaseError::Unreadable`].
+/// If a result is too large to store, or no longer deserializes as a `T` or an `E`, its operation
+/// still does not run again. A retry then gets [`LeaseError::Unreadable`].
 pub struct RedisIdempotency<T, E> {
     store: RedisStore,
     lease: Lease<Sleep>,
@@ -29,19 +30,19 @@ pub struct RedisIdempotency<T, E> {
 }
 
 impl<T: Serialize + DeserializeOwned, E: Serialize + DeserializeOwned> RedisIdempotency<T, E> {
-    /// With a lease of 30 s, and duplicates that wait.
+    /// Uses `store` with the defaults: a lease of 30 s, and duplicates that wait for the first request.
     pub fn new(store: RedisStore) -> Self {
         Self { store, lease: Lease::new(tokio::time::sleep), results: PhantomData }
     }
 
-    /// Sets how long a key stays claimed after its owner has died. The store makes it at least
-    /// twice its deadline.
+    /// Sets the length of the lease, which is how long a key stays claimed after its owner has died.
+    /// The store raises it to at least twice its own deadline.
     #[must_use]
     pub fn lease(self, length: Duration) -> Self {
         Self { lease: self.lease.length(length), ..self }
     }
 
-    /// Sets what becomes of a duplicate that arrives while the first is still running.
+    /// Sets what happens to a duplicate that arrives while the first request is still running.
     #[must_use]
     pub fn duplicates(self, duplicates: Duplicates) -> Self {
         Self { lease: self.lease.duplicates(duplicates), ..self }
@@ -58,33 +59,29 @@ impl<T: Serialize + DeserializeOwned, E: Serialize + DeserializeOwned> RedisIdem
         key: Key<'a>,
         operation: impl FnOnce(Attempt<'a>) -> F,
     ) -> Result<Done<T>, RunError<T, E>> {
-        let mut ours = None;
-        let keep = &mut ours;
+        // If the operation runs here, its caller gets the original result and not a copy from JSON.
+        let mut own_result = None;
+        let slot = &mut own_result;
         let encoded = |attempt| async move {
             match operation(attempt).await {
-                Ok(value) => Ok(encode(keep.insert(Ok(value)))),
-                Err(Failure::Final(error)) => Ok(encode(keep.insert(Err(error)))),
+                Ok(value) => Ok(encode(slot.insert(Ok(value)))),
+                Err(Failure::Final(error)) => Ok(encode(slot.insert(Err(error)))),
                 Err(Failure::Retryable(error)) => Err(error),
             }
         };
-        let told = self.lease.run(&self.store, key, encoded).await;
-        let result = |bytes: Bytes| {
-            ours.or_else(|| serde_json::from_slice(&bytes).ok()).ok_or(LeaseError::Unreadable)
-        };
-        match told {
-            Ok(Done { value, origin }) => answer(result(value)?, origin),
-            Err(LeaseError::Plain(error)) => Err(error.into()),
-            Err(LeaseError::Unavailable(error)) => Err(LeaseError::Unavailable(error)),
-            Err(LeaseError::Unreadable) => Err(LeaseError::Unreadable),
-            Err(LeaseError::Lost(value)) => Err(LeaseError::Lost(result(value)?)),
-            Err(LeaseError::Unconfirmed(value, error)) => {
-                Err(LeaseError::Unconfirmed(result(value)?, error))
+        match self.lease.run(&self.store, key, encoded).await {
+            Ok(Done { value, origin }) => {
+                let result = own_result.or_else(|| serde_json::from_slice(&value).ok());
+                answer(result.ok_or(LeaseError::Unreadable)?, origin)
+            }
+            Err(error) => {
+                Err(error.map_value(|_| own_result.expect("an error has a value only after a run")))
             }
         }
     }
 }
 
-/// Empty if it cannot be stored.
+/// The result as JSON, or no bytes if it is too large or cannot be serialized.
 fn encode(result: &impl Serialize) -> Bytes {
     serde_json::to_vec(result)
         .ok()

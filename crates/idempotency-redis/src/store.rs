@@ -1,4 +1,4 @@
-//! The protocol, with each step one call of `store.lua`.
+//! Implements [`Store`] on Redis. Each step is one call of the script in `store.lua`.
 
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -9,12 +9,13 @@ use redis_link::{Call, Error, Link, Script, Tag};
 
 static SCRIPT: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("store.lua")));
 
-/// Redis refuses an expiry that overflows, and every record must have one.
-const LONGEST: Duration = Duration::from_hours(100 * 365 * 24);
+/// Every record must have a TTL, and Redis rejects one so long that it overflows.
+const MAX_TTL: Duration = Duration::from_hours(100 * 365 * 24);
 
-/// A record can be megabytes.
+/// A record can be megabytes, so a call may need longer than the link's usual deadline.
 const MIN_DEADLINE: Duration = Duration::from_secs(1);
 
+/// The first byte of the script's payload.
 #[derive(Clone, Copy)]
 #[repr(u8)]
 enum Action {
@@ -24,10 +25,11 @@ enum Action {
     Release = b'r',
 }
 
-/// A [`Store`] in Redis. Only Redis's own memory bounds it, so put a rate limit in front.
+/// A [`Store`] in Redis. Only Redis's memory limits its size, so put a rate limit in front of it.
 ///
-/// It makes connections of its own with the link's settings, and a deadline of at least a second.
-/// Services that share a server need a key prefix each, or their callers' scopes are shared too.
+/// It opens connections of its own, with the link's settings and a deadline of at least one second.
+/// Services that share a Redis server each need their own key prefix. Otherwise a caller of one could
+/// be replayed a result of the other.
 #[derive(Debug, Clone)]
 pub struct RedisStore {
     link: Link,
@@ -37,7 +39,7 @@ pub struct RedisStore {
 impl RedisStore {
     /// A store whose results are replayed for 24 hours.
     pub fn new(link: Link) -> Self {
-        Self { link: link.apart(MIN_DEADLINE), lifetime: Duration::from_hours(24) }
+        Self { link: link.dedicated(MIN_DEADLINE), lifetime: Duration::from_hours(24) }
     }
 
     /// A store whose results are replayed for `lifetime`, up to 100 years.
@@ -52,24 +54,25 @@ impl RedisStore {
         }
     }
 
-    /// An answer that took its whole deadline must still find its lease alive.
-    fn usable(&self, lease: Duration) -> Duration {
+    /// Raises a lease to twice the deadline, so that it has not expired by the time a slow reply arrives.
+    fn effective_lease(&self, lease: Duration) -> Duration {
         lease.max(2 * self.link.settings().deadline)
     }
 
+    /// Runs one action of the script on `key`, and returns its reply.
     async fn step(
         &self,
         action: Action,
         key: Key<'_>,
         token: Token,
-        span: Duration,
+        ttl: Duration,
         value: &[u8],
     ) -> Result<Vec<u8>, Error> {
-        // The scope's length comes first, so that no text can fake the join.
+        // The scope's length comes first, so that ("ab", "c") and ("a", "bc") are different keys.
         let name =
             [&(key.scope.len() as u32).to_le_bytes(), key.scope.as_bytes(), key.id.as_bytes()];
         let keys = vec![self.link.key("idempotency", Tag::of(name.concat()), "")];
-        let millis = format!("{}\0", span.min(LONGEST).as_nanos().div_ceil(1_000_000).max(1));
+        let millis = format!("{}\0", ttl.min(MAX_TTL).as_nanos().div_ceil(1_000_000).max(1));
         let payload = [
             &[action as u8][..],
             &key.fingerprint.0,
@@ -86,10 +89,13 @@ impl Store for RedisStore {
     type Error = Error;
 
     async fn claim(&self, key: Key<'_>, lease: Duration) -> Result<Claim<Bytes>, Error> {
+        // This is the low half of the fencing token. The script puts the time in the high half.
         let random = getrandom::u64().expect("the system has random numbers");
         let reply = Bytes::from(
-            self.step(Action::Claim, key, Token(random.into()), self.usable(lease), &[]).await?,
+            self.step(Action::Claim, key, Token(random.into()), self.effective_lease(lease), &[])
+                .await?,
         );
+        // The reply is `W` and the token if we won, and otherwise the record that is already there.
         match &reply[..] {
             [b'W', token @ ..] => Ok(Claim::Won(Token(u128::from_be_bytes(
                 token.try_into().map_err(|_| Error::Unreadable)?,
@@ -99,13 +105,13 @@ impl Store for RedisStore {
             }
             [1, b'C', ..] => Ok(Claim::InFlight(())),
             [1, b'R', ..] => Ok(Claim::Recorded(reply.slice(2 + key.fingerprint.0.len()..))),
-            // A record of a later version still means that the operation must not run.
+            // Fail closed on a record of an unknown version: its operation may have run.
             _ => Err(Error::Unreadable),
         }
     }
 
     async fn renew(&self, key: Key<'_>, token: Token, lease: Duration) -> Result<Ownership, Error> {
-        ownership(&self.step(Action::Renew, key, token, self.usable(lease), &[]).await?)
+        ownership(&self.step(Action::Renew, key, token, self.effective_lease(lease), &[]).await?)
     }
 
     async fn complete(&self, key: Key<'_>, token: Token, value: Bytes) -> Result<Ownership, Error> {

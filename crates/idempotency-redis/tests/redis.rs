@@ -1,12 +1,13 @@
-//! The store, against real servers.
+//! Tests of the store against real Redis servers and clusters.
 
-#[path = "../../idempotency/tests/shell/conformance.rs"]
+#[path = "../../idempotency/tests/api/conformance.rs"]
 mod conformance;
 
+use std::error::Error as _;
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 use std::time::Duration;
 
-use conformance::{LIFETIME, Rig, conforms};
+use conformance::{Fixture, LIFETIME, conforms};
 use futures_util::future::join_all;
 use idempotency::{Claim, Store};
 use idempotency_redis::{
@@ -15,6 +16,7 @@ use idempotency_redis::{
 };
 use test_servers::{Cluster, Redis, Relay};
 
+/// A link whose deadline, and so its shortest lease, is too long for a busy machine to reach.
 fn link(url: String) -> Link {
     Link::with_settings(Settings { deadline: Duration::from_secs(20), ..Settings::new(url) })
         .unwrap()
@@ -31,6 +33,7 @@ fn key() -> Key<'static> {
 /// Where [`key`] is stored: the SHA-256 of the scope's length, the scope and the id.
 const STORED_KEY: &str = "groundwork:idempotency:{1854e9259c3e999c09532c17b22d0786}";
 
+/// The store under test, and every server that may hold its keys.
 struct OnRedis<'a>(RedisStore, &'a [Redis]);
 
 impl<'a> OnRedis<'a> {
@@ -40,7 +43,7 @@ impl<'a> OnRedis<'a> {
     }
 }
 
-impl Rig for OnRedis<'_> {
+impl Fixture for OnRedis<'_> {
     type Store = RedisStore;
     const TICK: Duration = Duration::from_hours(1);
 
@@ -48,7 +51,7 @@ impl Rig for OnRedis<'_> {
         &self.0
     }
 
-    /// Redis's clock cannot be set, but to bring every expiry nearer is the same.
+    /// Redis's clock cannot be set, so this shortens the TTL of every key instead.
     async fn wait(&self, ticks: u32) {
         for node in self.1 {
             for key in node.ask::<Vec<String>>("KEYS *") {
@@ -75,7 +78,8 @@ async fn it_conforms_on_one_server_and_on_a_cluster() {
 #[ignore = "needs redis-server: cargo xtask ci runs it"]
 async fn twenty_five_callers_on_three_links_make_one_execution() {
     let cluster = Cluster::start(3);
-    let (servers, runs) = ([(); 3].map(|()| charges(cluster.url())), AtomicU32::new(0));
+    let servers = [(); 3].map(|()| charges(cluster.url()));
+    let runs = AtomicU32::new(0);
     let charge = async |_| {
         tokio::time::sleep(Duration::from_millis(20)).await;
         Ok(format!("receipt {}", runs.fetch_add(1, SeqCst)))
@@ -91,9 +95,15 @@ async fn twenty_five_callers_on_three_links_make_one_execution() {
 #[ignore = "needs redis-server: cargo xtask ci runs it"]
 async fn only_a_retryable_failure_lets_it_run_again_and_with_a_greater_token() {
     let redis = Redis::start();
-    let (charges, mut tokens) = (charges(redis.url()), Vec::new());
-    let mut run = async |key, ending: Result<String, Failure<String>>| {
-        charges.run(key, async |attempt| (tokens.push(attempt.token.0), ending).1).await
+    let charges = charges(redis.url());
+    let mut tokens = Vec::new();
+    let mut run = async |key, result: Result<String, Failure<String>>| {
+        charges
+            .run(key, async |attempt| {
+                tokens.push(attempt.token.0);
+                result
+            })
+            .await
     };
     assert_eq!(
         run(key(), Err("down".to_owned().into())).await,
@@ -105,7 +115,8 @@ async fn only_a_retryable_failure_lets_it_run_again_and_with_a_greater_token() {
             Err(Error::Final("no".into(), origin).into())
         );
     }
-    let (large, other) = ("x".repeat(MAX_RESULT_SIZE), Key::new("a", "large"));
+    let large = "x".repeat(MAX_RESULT_SIZE);
+    let other = Key::new("a", "large");
     assert!(run(other, Ok(large)).await.is_ok());
     assert_eq!(run(other, Ok(String::new())).await, Err(LeaseError::Unreadable));
     assert!(tokens.len() == 3 && tokens.is_sorted(), "{tokens:?}");
@@ -127,7 +138,8 @@ async fn nothing_runs_without_redis_or_over_a_record_of_a_later_version() {
     store(2);
     assert_eq!(run().await, Err(LeaseError::Unavailable(StoreError::Unreadable)));
     redis.process.kill();
-    assert!(matches!(run().await, Err(LeaseError::Unavailable(_))));
+    let Err(error @ LeaseError::Unavailable(_)) = run().await else { panic!("Redis is down") };
+    assert!(error.source().unwrap().is::<StoreError>());
 }
 
 #[tokio::test]
@@ -135,10 +147,13 @@ async fn nothing_runs_without_redis_or_over_a_record_of_a_later_version() {
 async fn a_record_whose_confirmation_is_lost_is_still_replayed() {
     let redis = Redis::start();
     let relay = Relay::to(redis.port);
-    let told = charges(relay.url())
-        .run(key(), async |_| (relay.lose_next_answer(), Ok("one".into())).1)
+    let result = charges(relay.url())
+        .run(key(), async |_| {
+            relay.drop_next_reply();
+            Ok("one".into())
+        })
         .await;
-    assert!(matches!(told, Err(LeaseError::Unconfirmed(Ok(_), _))), "{told:?}");
+    assert!(matches!(result, Err(LeaseError::Unconfirmed(Ok(_), _))), "{result:?}");
     let claim = RedisStore::new(link(redis.url())).claim(key(), Duration::MAX).await;
     assert_eq!(claim, Ok(Claim::Recorded(r#"{"Ok":"one"}"#.into())));
 }
@@ -150,7 +165,10 @@ async fn a_result_that_a_full_redis_will_not_take_still_holds_its_key() {
     let charges = charges(redis.url())
         .lease(Duration::ZERO)
         .duplicates(idempotency_redis::Duplicates::Refuse);
-    let fills_redis = async |_| (redis.ask::<()>("CONFIG SET maxmemory 1"), Ok("one".into())).1;
+    let fills_redis = async |_| {
+        redis.ask::<()>("CONFIG SET maxmemory 1");
+        Ok("one".into())
+    };
     assert!(matches!(
         charges.run(key(), fills_redis).await,
         Err(LeaseError::Unconfirmed(Ok(_), _))

@@ -6,7 +6,7 @@ use std::cell::Cell;
 
 use idempotency::{Error, Idempotency, Key, Origin, SagaError};
 
-/// Services that do as they are asked, but for the calls named in `down`.
+/// Pretend services. Every call succeeds, except those to the services named in `down`.
 struct Shop {
     down: &'static [&'static str],
 }
@@ -43,7 +43,8 @@ fn checkout(orders: &Orders, shop: &Shop, charged: &Cell<u32>, order: &str, cent
 }
 
 fn main() {
-    let (orders, charged) = (Orders::new(), Cell::new(0));
+    let orders = Orders::new();
+    let charged = Cell::new(0);
     for (order, cents, down) in [
         ("order-1", 500, &["ship"][..]),
         ("order-1", 500, &[]),

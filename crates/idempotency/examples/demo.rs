@@ -1,4 +1,4 @@
-//! A checkout that is retried until the courier answers, with and without its undos.
+//! A checkout that is retried until the courier answers, with and without compensation.
 
 use std::cell::Cell;
 

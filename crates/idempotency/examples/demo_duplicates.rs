@@ -7,9 +7,11 @@ use std::time::Duration;
 
 use idempotency::{Clock, Idempotency, Key};
 
-/// `handle` is given the way to charge, which takes a while, and the charges that have been made.
+/// Runs `handle` on 25 threads at once, and returns how many charges were made. `handle` is given a
+/// function that makes a slow charge, and the number of charges that had been made when it started.
 fn charges(handle: impl Fn(&dyn Fn() -> u32, u32) + Sync) -> f64 {
-    let (made, gate) = (AtomicU32::new(0), Barrier::new(25));
+    let made = AtomicU32::new(0);
+    let gate = Barrier::new(25);
     let charge = || {
         thread::sleep(Duration::from_millis(50));
         made.fetch_add(1, SeqCst)

@@ -1,7 +1,8 @@
 //! A saga whose steps are futures.
 //!
-//! A future can be dropped at any `await`, and nothing async can run after that. So the saga keeps
-//! its progress where someone else can read it, and say which steps were left standing.
+//! A future can be dropped at any `await`, and no async compensation can run after that. So the saga
+//! keeps its progress in shared state, from which its caller can still tell which steps were left
+//! uncompensated.
 
 use std::future::poll_fn;
 use std::mem;
@@ -14,21 +15,26 @@ use checked_sync::{Arc, Mutex, MutexGuard, lock};
 use crate::saga::{blame, report, verdict};
 use crate::{Cause, Fault, SagaError, Stopped};
 
+/// A step's compensation, ready to be awaited.
 type Undo<'a, E> = Pin<Box<dyn Future<Output = Result<(), E>> + Send + 'a>>;
 
 struct Progress<'a, E> {
+    /// The steps that succeeded, oldest first, each with its compensation.
     completed: Vec<(&'static str, Undo<'a, E>)>,
-    /// Actions and undos that have begun and not ended.
-    under_way: Vec<&'static str>,
+    /// The actions and compensations that have begun and not ended.
+    in_progress: Vec<&'static str>,
+    /// The first failure, which is the reason that the saga failed.
     fault: Option<Fault<E>>,
+    /// The compensations that failed.
     not_undone: Vec<Fault<E>>,
+    /// Whether the saga's body has returned, after which no step may begin.
     closed: bool,
 }
 
-/// [`saga`](crate::saga), on any async runtime.
+/// Like [`saga`](crate::saga), on any async runtime.
 ///
-/// If this future is dropped, nothing is undone. Under
-/// [`run_saga_async`](crate::Idempotency::run_saga_async) that is recorded, and a retry is told.
+/// If this future is dropped, no compensation runs. Use
+/// [`run_saga_async`](crate::Idempotency::run_saga_async) to have that recorded and reported to a retry.
 ///
 /// ```
 /// # async fn reserve() -> Result<u32, String> { Ok(1) }
@@ -43,22 +49,25 @@ struct Progress<'a, E> {
 /// ```
 ///
 /// # Errors
-/// [`SagaError`] says whether all was undone.
+/// [`SagaError`] says whether every completed step was compensated.
 pub async fn saga_async<'a, T, E, F: Future<Output = Result<T, Stopped>>>(
     body: impl FnOnce(AsyncSteps<'a, E>) -> F,
 ) -> Result<T, SagaError<E>> {
     AsyncSteps::new().run(body).await
 }
 
-/// The steps of an async saga that is running. They may run side by side. One that is dropped
-/// midway, as by a timeout, fails the saga and is named as needing a person.
+/// The handle through which a running async saga takes its steps, which may run concurrently.
+///
+/// A step that is dropped midway, as by a timeout, fails the saga. Whether it took effect is unknown,
+/// so it is listed in [`SagaError::NeedsPerson`].
 #[allow(missing_debug_implementations, reason = "it is made of futures")]
 pub struct AsyncSteps<'a, E>(Arc<Mutex<Progress<'a, E>>>);
 
 impl<'a, E> AsyncSteps<'a, E> {
-    /// Awaits `action` and returns its value. If the saga fails later, `undo` is given that value too.
+    /// Awaits `action` and returns its value. `undo` is the step's compensation: if the saga fails
+    /// later, it is called with a clone of that value.
     ///
-    /// An action that fails or panics is not undone, so it must then have had no effect.
+    /// An action that fails or panics is not compensated, so it must leave no effect in that case.
     ///
     /// # Errors
     /// If this step or an earlier one has failed. After that, no action is polled.
@@ -69,8 +78,8 @@ impl<'a, E> AsyncSteps<'a, E> {
         undo: impl FnOnce(T) -> U + Send + 'a,
     ) -> Result<T, Stopped> {
         self.begin(name)?;
-        // If `Clone` panics here, the step stays under way, and so is reported.
-        let result = blame(name, caught(action).await).map(|value| (value.clone(), value));
+        // If `Clone` panics here, the step stays in `in_progress`, and so is reported.
+        let result = blame(name, catch_panic(action).await).map(|value| (value.clone(), value));
         let mut progress = self.end(name);
         match result {
             Ok((kept, value)) => {
@@ -85,12 +94,11 @@ impl<'a, E> AsyncSteps<'a, E> {
     }
 
     pub(crate) fn new() -> Self {
-        let (completed, under_way, not_undone) = Default::default();
         Self(Arc::new(Mutex::new(Progress {
-            completed,
-            under_way,
+            completed: Vec::new(),
+            in_progress: Vec::new(),
             fault: None,
-            not_undone,
+            not_undone: Vec::new(),
             closed: false,
         })))
     }
@@ -99,24 +107,25 @@ impl<'a, E> AsyncSteps<'a, E> {
         &self,
         body: impl FnOnce(Self) -> F,
     ) -> Result<T, SagaError<E>> {
-        let ended = caught(async { body(Self(Arc::clone(&self.0))).await }).await;
+        let ended = catch_panic(async { body(Self(Arc::clone(&self.0))).await }).await;
         if let Some(value) = self.close(ended) {
             return Ok(value);
         }
         while let Some((name, undo)) = self.begin_undo() {
-            let result = blame(name, caught(undo).await);
+            let result = blame(name, catch_panic(undo).await);
             self.end(name).not_undone.extend(result.err());
         }
-        Err(self.what_stands())
+        Err(self.take_error())
     }
 
-    /// The outcome if nothing more is done. The saga is then spent.
-    pub(crate) fn what_stands(&self) -> SagaError<E> {
+    /// The saga's error if it stops now: every step that is in progress or not yet compensated is
+    /// reported as cancelled. This empties the progress, so call it only once.
+    pub(crate) fn take_error(&self) -> SagaError<E> {
         let mut progress = lock(&self.0);
-        let Progress { completed, under_way, fault, not_undone, .. } = &mut *progress;
-        let left = under_way.iter().rev().chain(completed.iter().rev().map(|(step, _)| step));
+        let Progress { completed, in_progress, fault, not_undone, .. } = &mut *progress;
+        let left = in_progress.iter().rev().chain(completed.iter().rev().map(|(step, _)| step));
         not_undone.extend(left.copied().map(cancelled));
-        let interrupted = || cancelled(under_way.last().unwrap_or(&Fault::<E>::BETWEEN_STEPS));
+        let interrupted = || cancelled(in_progress.last().unwrap_or(&Fault::<E>::BETWEEN_STEPS));
         report(fault.take().unwrap_or_else(interrupted), mem::take(not_undone))
     }
 
@@ -125,28 +134,28 @@ impl<'a, E> AsyncSteps<'a, E> {
         if progress.closed || progress.fault.is_some() {
             return Err(Stopped(()));
         }
-        progress.under_way.push(name);
+        progress.in_progress.push(name);
         Ok(())
     }
 
     fn begin_undo(&self) -> Option<(&'static str, Undo<'a, E>)> {
         let mut progress = lock(&self.0);
-        progress.completed.pop().inspect(|(name, _)| progress.under_way.push(name))
+        progress.completed.pop().inspect(|(name, _)| progress.in_progress.push(name))
     }
 
     fn end(&self, name: &'static str) -> MutexGuard<'_, Progress<'a, E>> {
         let mut progress = lock(&self.0);
-        if let Some(place) = progress.under_way.iter().rposition(|other| *other == name) {
-            progress.under_way.remove(place);
+        if let Some(place) = progress.in_progress.iter().rposition(|other| *other == name) {
+            progress.in_progress.remove(place);
         }
         progress
     }
 
-    /// The body's value if all went well. Otherwise the reason is kept for the report.
+    /// Forbids further steps. Returns the body's value if all succeeded, and otherwise stores the fault.
     fn close<T>(&self, ended: std::thread::Result<Result<T, Stopped>>) -> Option<T> {
         let mut progress = lock(&self.0);
         progress.closed = true;
-        let fault = progress.fault.take().or(progress.under_way.first().copied().map(cancelled));
+        let fault = progress.fault.take().or(progress.in_progress.first().copied().map(cancelled));
         verdict(ended, fault).map_err(|reason| progress.fault = Some(reason)).ok()
     }
 }
@@ -155,8 +164,8 @@ fn cancelled<E>(step: &'static str) -> Fault<E> {
     Fault { step, cause: Cause::Cancelled }
 }
 
-/// `catch_unwind`, around each poll.
-async fn caught<F: Future>(future: F) -> std::thread::Result<F::Output> {
+/// Awaits `future` with `catch_unwind` around each poll.
+async fn catch_panic<F: Future>(future: F) -> std::thread::Result<F::Output> {
     let mut future = pin!(future);
     poll_fn(|context| match catch_unwind(AssertUnwindSafe(|| future.as_mut().poll(context))) {
         Ok(poll) => poll.map(Ok),

@@ -1,7 +1,8 @@
-//! A saga under an idempotency key. The key is freed only if no effect is left standing.
+//! Runs a saga under an idempotency key. A failure frees the key only if it left no effect behind.
 
 use crate::{AsyncSteps, Done, Error, Failure, Idempotency, Key, SagaError, Steps, Stopped, saga};
 
+/// A saga may be retried only if every completed step was compensated.
 fn classify<E>(error: SagaError<E>) -> Failure<SagaError<E>> {
     match error {
         SagaError::Undone(_) => Failure::Retryable(error),
@@ -10,11 +11,12 @@ fn classify<E>(error: SagaError<E>) -> Failure<SagaError<E>> {
 }
 
 impl<T: Clone, E: Clone> Idempotency<T, SagaError<E>> {
-    /// Runs a [`saga`] once for `key`, so that a retry never repeats a step that stands.
+    /// Runs a [`saga`] once for `key`, so that a retry never repeats a step whose effect remains.
     ///
     /// # Errors
-    /// [`Error::Retryable`] if all was undone, and the key is free. [`Error::Final`] if a person is
-    /// needed, which retries are then told too. Otherwise the reason that it was not run.
+    /// [`Error::Retryable`] if the saga failed and every step was compensated, which frees the key.
+    /// [`Error::Final`] if some step was not, so that a person must step in; retries get the same
+    /// error. Any other error is the reason that the saga was not run.
     pub fn run_saga<'a>(
         &self,
         key: Key<'_>,
@@ -23,22 +25,22 @@ impl<T: Clone, E: Clone> Idempotency<T, SagaError<E>> {
         self.run(key, || saga(body).map_err(classify))
     }
 
-    /// [`run_saga`](Self::run_saga), on any async runtime. If this future is dropped once a step has
-    /// begun and before all are undone, that is recorded as needing a person.
+    /// Like [`run_saga`](Self::run_saga), on any async runtime. If this future is dropped while a step
+    /// has begun and is not yet compensated, [`SagaError::NeedsPerson`] is recorded for the key.
     ///
     /// # Errors
-    /// The same.
+    /// As for [`run_saga`](Self::run_saga).
     pub async fn run_saga_async<'a, F: Future<Output = Result<T, Stopped>>>(
         &self,
         key: Key<'_>,
         body: impl FnOnce(AsyncSteps<'a, E>) -> F,
     ) -> Result<Done<T>, Error<SagaError<E>>> {
         let steps = AsyncSteps::new();
-        let if_cut_short = || match classify(steps.what_stands()) {
+        let if_interrupted = || match classify(steps.take_error()) {
             Failure::Final(error) => Some(error),
             Failure::Retryable(_) => None,
         };
-        self.run_or_record(key, async { steps.run(body).await.map_err(classify) }, if_cut_short)
+        self.run_or_record(key, async { steps.run(body).await.map_err(classify) }, if_interrupted)
             .await
     }
 }

@@ -1,10 +1,10 @@
-//! Running an operation once, on a store that other processes share.
+//! Runs an operation once per key, on a store that other processes share.
 //!
-//! **The idea.** No guard can end the claim of a process that is killed. So a claim is a lease, which
-//! its owner renews while the operation runs, and which lapses by itself if the owner does not.
+//! **The idea.** A process that is killed cannot release its claim. So a claim is a lease: its owner
+//! renews it while the operation runs, and it expires by itself if the renewals stop.
 //!
-//! **The trade-off.** A store cannot tell a dead owner from one that is only paused. The token keeps a
-//! late owner from overwriting a record, but not from having its effect.
+//! **The trade-off.** A store cannot tell a dead owner from one that is only paused. The fencing token
+//! stops a late owner from overwriting a record, but not from performing its effect.
 
 use std::future::poll_fn;
 use std::pin::{Pin, pin};
@@ -15,45 +15,65 @@ use checked_sync::reentrancy::{OperationId, is_inside, run_inside_async};
 
 use crate::{Claim, Done, Duplicates, Error, Fingerprint, Key, Origin, Ownership, Store, Token};
 
-/// One that lapsed at once would let every duplicate run.
-const SHORTEST: Duration = Duration::from_millis(100);
-/// How long a key is held whose operation has run, but whose result the store would not take.
-const UNRECORDED: Duration = Duration::from_hours(24);
-const FIRST_PAUSE: Duration = Duration::from_millis(5);
-const LONGEST_PAUSE: Duration = Duration::from_millis(200);
+/// A lease that expired almost at once would let every duplicate run.
+const MIN_LEASE: Duration = Duration::from_millis(100);
+/// How long a key stays claimed if its operation has run but the store would not accept the result.
+const UNRECORDED_LEASE: Duration = Duration::from_hours(24);
+/// A waiting duplicate polls the store with exponential backoff, from this up to [`MAX_BACKOFF`].
+const FIRST_BACKOFF: Duration = Duration::from_millis(5);
+const MAX_BACKOFF: Duration = Duration::from_millis(200);
 
-/// What an operation can pass downstream, so that a second run of it can be recognised there.
+/// One run of an operation. Pass it on to downstream services, so that they can detect a second run.
 #[derive(Debug, Clone, Copy)]
 pub struct Attempt<'a> {
-    /// The same for every run. A downstream service that takes idempotency keys should get this.
+    /// The key, which is the same for every run. Give it to a service that takes idempotency keys.
     pub key: Key<'a>,
-    /// Different for each run.
+    /// The fencing token, which is different for each run.
     pub token: Token,
 }
 
-/// Why a leased run has no recorded value. `V` is the value, and `S` the store's error.
+/// Why [`Lease::run`] has no recorded value.
+///
+/// `V` is the operation's value, `E` is the operation's error, and `S` is the store's error.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum LeaseError<V, E, S> {
-    /// For a reason that a store in this process has too.
+    /// An error that can also happen without a shared store, such as the operation's own failure.
     #[error(transparent)]
     Plain(#[from] Error<E>),
-    /// The store could not be asked, so the operation did not run.
+    /// The store could not be reached, so the operation did not run.
     #[error("the idempotency store cannot be asked: {0}")]
-    Unavailable(S),
+    Unavailable(#[source] S),
     /// An earlier run has a record, but its result cannot be read. The operation did not run again.
     #[error("the operation has run, but its result could not be kept or cannot be read")]
     Unreadable,
-    /// The operation ran and gave this, but its lease had lapsed and the key could not be won back.
-    /// A retry gets the result of the run that took it over, or else runs again.
+    /// The operation ran and returned this, but its lease had expired and another run had taken the
+    /// key. A retry gets that run's result, or runs again if that run freed the key.
     #[error("the operation outlasted its lease, and another run took its key")]
     Lost(V),
-    /// The operation ran and gave this, but the store did not confirm it. A retry is replayed, is
-    /// told that it is still running, or if the store has lost the claim too, runs again.
+    /// The operation ran and returned this, but the store did not confirm the record. A retry is
+    /// replayed if the record was written, is told that the operation is in flight if only the claim
+    /// remains, and runs again if the store has lost both.
     #[error("the operation ran, but its result may not have been recorded: {1}")]
-    Unconfirmed(V, S),
+    Unconfirmed(V, #[source] S),
 }
 
-/// The terms of a run on a shared [`Store`].
+impl<V, E, S> LeaseError<V, E, S> {
+    /// Converts the operation's value, in the variants that carry one.
+    pub fn map_value<W>(self, convert: impl FnOnce(V) -> W) -> LeaseError<W, E, S> {
+        match self {
+            Self::Plain(error) => LeaseError::Plain(error),
+            Self::Unavailable(error) => LeaseError::Unavailable(error),
+            Self::Unreadable => LeaseError::Unreadable,
+            Self::Lost(value) => LeaseError::Lost(convert(value)),
+            Self::Unconfirmed(value, error) => LeaseError::Unconfirmed(convert(value), error),
+        }
+    }
+}
+
+/// Runs operations on a shared [`Store`], each under a lease that is renewed while it runs.
+///
+/// `T` is the future that the async runtime's `sleep` function returns.
 #[derive(Debug)]
 #[must_use]
 pub struct Lease<T> {
@@ -63,28 +83,30 @@ pub struct Lease<T> {
 }
 
 impl<T: Future> Lease<T> {
-    /// A lease of 30 s, and duplicates that wait. `sleep` is the runtime's, such as tokio's.
+    /// A lease of 30 s, with duplicates that wait. `sleep` is the runtime's, such as `tokio::time::sleep`.
     pub fn new(sleep: fn(Duration) -> T) -> Self {
         Self { length: Duration::from_secs(30), duplicates: Duplicates::Wait, sleep }
     }
 
-    /// Sets how long a claim outlasts its owner, from 100 ms up. It is renewed three times in each.
+    /// Sets how long a claim lasts without a renewal, which is at least 100 ms. The owner renews it
+    /// each time that a third of this has passed.
     pub fn length(self, length: Duration) -> Self {
-        Self { length: length.max(SHORTEST), ..self }
+        Self { length: length.max(MIN_LEASE), ..self }
     }
 
-    /// Sets whether a duplicate waits, which it does by asking again and again.
+    /// Sets whether a duplicate is refused or waits. It waits by polling the store, with backoff.
     pub fn duplicates(self, duplicates: Duplicates) -> Self {
         Self { duplicates, ..self }
     }
 
-    /// Runs `operation` if this call wins `key`. Its value is recorded, and its error frees the key.
+    /// Runs `operation` if this call wins `key`. If it succeeds its value is recorded, and if it fails
+    /// the key is freed.
     ///
-    /// If it panics or this future is dropped, the key is free when the lease ends. The lease is
-    /// renewed by this same future, so an operation that blocks its thread can lose it.
+    /// If it panics or this future is dropped, the key is free when the lease expires. This same
+    /// future renews the lease, so an operation that blocks its thread can lose the key.
     ///
     /// # Errors
-    /// The operation's, or the reason that it was not run or not recorded.
+    /// The operation's failure, or the reason that it was not run or not recorded.
     pub async fn run<'a, S: Store<Value: Clone>, E, F: Future<Output = Result<S::Value, E>>>(
         &self,
         store: &S,
@@ -94,12 +116,13 @@ impl<T: Future> Lease<T> {
         if !key.is_valid() {
             return Err(Error::InvalidKey.into());
         }
-        let (work, mut pause) = (work_id(key), FIRST_PAUSE);
+        let id = operation_id(key);
+        let mut pause = FIRST_BACKOFF;
         let token = loop {
             match store.claim(key, self.length).await.map_err(LeaseError::Unavailable)? {
                 Claim::Won(token) => break token,
                 Claim::Recorded(value) => return Ok(Done { value, origin: Origin::Replay }),
-                Claim::InFlight(()) if is_inside(work) => Err(Error::OwnKey)?,
+                Claim::InFlight(()) if is_inside(id) => Err(Error::OwnKey)?,
                 Claim::InFlight(()) if self.duplicates == Duplicates::Wait => {}
                 Claim::InFlight(()) => Err(Error::InFlight)?,
                 Claim::Mismatch => Err(Error::Mismatch)?,
@@ -107,11 +130,11 @@ impl<T: Future> Lease<T> {
                 Claim::Full => Err(Error::Full)?,
             }
             (self.sleep)(pause).await;
-            pause = LONGEST_PAUSE.min(pause * 2);
+            pause = MAX_BACKOFF.min(pause * 2);
         };
         let mut claim = Attempt { key, token };
-        let running = run_inside_async(work, operation(claim));
-        match self.while_holding(store, &mut claim, running).await {
+        let running = run_inside_async(id, operation(claim));
+        match self.run_with_renewals(store, &mut claim, running).await {
             Ok(value) => self.record(store, claim, value).await,
             Err(error) => {
                 // If this fails, the lease frees the key a little later.
@@ -121,59 +144,66 @@ impl<T: Future> Lease<T> {
         }
     }
 
-    /// An operation whose key is lost goes on, since to stop it half way could be worse.
-    async fn while_holding<S: Store, F: Future>(
+    /// Runs the operation to its end, renewing the lease meanwhile. It goes on even if the key is lost,
+    /// because stopping it halfway could do more harm.
+    async fn run_with_renewals<S: Store, F: Future>(
         &self,
         store: &S,
         claim: &mut Attempt<'_>,
         operation: F,
     ) -> F::Output {
-        let (mut operation, mut pause) = (pin!(operation), self.length / 3);
+        let mut operation = pin!(operation);
+        let mut pause = self.length / 3;
         loop {
-            if let Ok(output) = first(operation.as_mut(), pin!((self.sleep)(pause))).await {
+            if let Ok(output) = race(operation.as_mut(), pin!((self.sleep)(pause))).await {
                 return output;
             }
-            let mut renewal = pin!(async { hold(store, claim, self.length).await.is_ok() });
-            match first(operation.as_mut(), renewal.as_mut()).await {
-                // A renewal is never dropped half way, since it may be winning a new token.
+            let mut renewal =
+                pin!(async { renew_or_reclaim(store, claim, self.length).await.is_ok() });
+            match race(operation.as_mut(), renewal.as_mut()).await {
+                // Finish the renewal: it may be claiming the key again, and we need the new token.
                 Ok(output) => {
                     renewal.await;
                     return output;
                 }
                 Err(true) => pause = self.length / 3,
-                Err(false) => pause = LONGEST_PAUSE.min(self.length / 10),
+                Err(false) => pause = MAX_BACKOFF.min(self.length / 10),
             }
         }
     }
 
-    /// An effect without its record may happen again, so this keeps trying for a whole lease.
+    /// Records the value. An effect with no record may be repeated, so after an error of the store this
+    /// keeps trying for the length of a lease.
     async fn record<S: Store<Value: Clone>, E>(
         &self,
         store: &S,
         mut claim: Attempt<'_>,
         value: S::Value,
     ) -> Result<Done<S::Value>, LeaseError<S::Value, E, S::Error>> {
-        let (mut first_failure, mut doubt) = (None::<Instant>, None);
+        let mut first_failure = None::<Instant>;
+        let mut last_error = None;
         let error = loop {
-            match (self.try_to_record(store, &mut claim, value.clone()).await, doubt) {
+            match (self.try_to_record(store, &mut claim, value.clone()).await, last_error) {
                 (Ok(Ownership::Held), _) => return Ok(Done { value, origin: Origin::First }),
                 (Ok(Ownership::Lost), None) => return Err(LeaseError::Lost(value)),
-                // The record that is there may be our own, from the try that got no answer.
+                // The record in the store may be our own, written by the try that got no reply.
                 (Ok(Ownership::Lost), Some(error)) => break error,
                 (Err(error), _) => {
-                    // A store that is full may still keep a claim, and so keep retries from running.
-                    _ = store.renew(claim.key, claim.token, UNRECORDED).await;
+                    // A store that is too full for the result may still extend the claim, which keeps
+                    // retries from running.
+                    _ = store.renew(claim.key, claim.token, UNRECORDED_LEASE).await;
                     if first_failure.get_or_insert_with(Instant::now).elapsed() >= self.length {
                         break error;
                     }
-                    doubt = Some(error);
+                    last_error = Some(error);
                 }
             }
-            (self.sleep)(LONGEST_PAUSE).await;
+            (self.sleep)(MAX_BACKOFF).await;
         };
         Err(LeaseError::Unconfirmed(value, error))
     }
 
+    /// Completes the claim. If it has expired, claims the key again and tries once more.
     async fn try_to_record<S: Store<Value: Clone>>(
         &self,
         store: &S,
@@ -183,13 +213,13 @@ impl<T: Future> Lease<T> {
         if store.complete(claim.key, claim.token, value.clone()).await? == Ownership::Held {
             return Ok(Ownership::Held);
         }
-        hold(store, claim, self.length).await?;
+        renew_or_reclaim(store, claim, self.length).await?;
         store.complete(claim.key, claim.token, value).await
     }
 }
 
-/// Renews a claim. One that has lapsed, or that the store has lost, is made again if nobody else has.
-async fn hold<S: Store>(
+/// Renews a claim. If it has expired or the store has lost it, claims the key again if that is free.
+async fn renew_or_reclaim<S: Store>(
     store: &S,
     claim: &mut Attempt<'_>,
     lease: Duration,
@@ -202,14 +232,16 @@ async fn hold<S: Store>(
     Ok(())
 }
 
-/// Two handles to one store must give the same, so the store is no part of it.
-fn work_id(key: Key<'_>) -> OperationId {
+/// Identifies a running operation, to detect one that asks for its own key. It depends only on the
+/// key, because two handles to the same store must give the same id.
+fn operation_id(key: Key<'_>) -> OperationId {
     let digest = |text: &str| u128::from_le_bytes(Fingerprint::of(text).0);
     OperationId(digest(key.scope).rotate_left(1) ^ digest(key.id))
 }
 
-/// The output of `main` as `Ok`, or as `Err` that of `other` if it ends before.
-async fn first<A: Future, B: Future>(
+/// Polls both futures. Returns `Ok` with the output of `main`, or `Err` with that of `other` if it
+/// finishes first.
+async fn race<A: Future, B: Future>(
     mut main: Pin<&mut A>,
     mut other: Pin<&mut B>,
 ) -> Result<A::Output, B::Output> {

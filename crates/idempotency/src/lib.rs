@@ -1,6 +1,8 @@
-//! Runs an operation once for each key, however often it is asked; and sagas that undo themselves.
+//! Runs an operation once per idempotency key, however often it is requested. Also runs sagas, which
+//! compensate their completed steps if a later step fails.
 //!
-//! Delivery that is at least once, plus this, gives results that are effectively once.
+//! A client that retries gives at-least-once delivery. Recording each key's result and replaying it
+//! to the retries turns that into one effect per request.
 //!
 //! ```
 //! use idempotency::{Idempotency, Key, Origin};
@@ -17,16 +19,17 @@
 //!
 //! | the operation | the key is then | a duplicate that was waiting |
 //! |---|---|---|
-//! | succeeds | recorded, for the lifetime | gets the same value |
-//! | fails with [`Failure::Final`] | recorded, for the lifetime | gets the same error |
+//! | succeeds | recorded, until its TTL ends | gets the same value |
+//! | fails with [`Failure::Final`] | recorded, until its TTL ends | gets the same error |
 //! | fails otherwise, panics or is cancelled | free | one of them runs its own operation |
 //!
-//! An operation with several effects should be a saga ([`saga`], [`saga_async`]), run by
-//! [`Idempotency::run_saga`], so that it is freed only once they have all been undone.
+//! Write an operation that has several effects as a saga ([`saga`], [`saga_async`]), and run it with
+//! [`Idempotency::run_saga`]. After a failure, its key is then freed only if every completed step
+//! has been compensated.
 //!
-//! Records live in this process and end with it. Underneath is the [`Store`] protocol, which
-//! [`MemoryStore`] implements. [`Lease::run`] runs an operation on any store, such as the one that
-//! servers share in `idempotency-redis`.
+//! [`Idempotency`] keeps its records in this process, so a restart loses them. To share records
+//! between servers, use [`Lease::run`] with a shared [`Store`], such as the one in
+//! `idempotency-redis`. [`MemoryStore`] is the in-process implementation of that trait.
 
 #![forbid(unsafe_code)]
 
@@ -35,8 +38,8 @@ mod async_saga;
 mod key;
 mod keyed_saga;
 mod leased;
+mod map_key;
 mod memory;
-mod name;
 mod outcome;
 mod protocol;
 mod run;
@@ -54,4 +57,4 @@ pub use outcome::{Cause, Fault, SagaError, Stopped};
 pub use protocol::{Claim, Ownership, Store, Token};
 pub use run::Idempotency;
 pub use saga::{Steps, saga};
-pub use settings::{ConfigError, Duplicates, Settings};
+pub use settings::{ConfigError, Duplicates, MemorySettings};

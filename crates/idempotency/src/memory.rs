@@ -1,4 +1,4 @@
-//! The protocol, in one process. Each step happens under the lock of its key's shard.
+//! The in-process [`Store`]. Each step is atomic because it holds the lock of its key's shard.
 
 use std::convert::Infallible;
 use std::future::ready;
@@ -10,13 +10,13 @@ use checked_sync::{Promise, PromiseFuture};
 use clock::Time;
 use sharded_map::{Locked, Policy, ShardedMap};
 
-use crate::name::{Name, Parts};
-use crate::scopes::{Scopes, Seat};
-use crate::{Claim, ConfigError, Fingerprint, Key, Ownership, Settings, Store, Token};
+use crate::map_key::{BorrowedKey, OwnedKey};
+use crate::scopes::{Permit, Scopes};
+use crate::{Claim, ConfigError, Fingerprint, Key, MemorySettings, Ownership, Store, Token};
 
 struct Record<V> {
     fingerprint: Fingerprint,
-    /// The end of the lease, or of the result's lifetime.
+    /// When the lease ends, or for a recorded result when its TTL does.
     expires: Time,
     progress: Progress<V>,
 }
@@ -34,46 +34,47 @@ impl<V> Progress<V> {
 
 struct Running<V> {
     token: u64,
-    seat: Seat,
-    /// Made only when a duplicate comes to wait.
+    permit: Permit,
+    /// What duplicates wait on. It is created only when the first of them arrives.
     promise: Option<Promise<V>>,
 }
 
+/// Tells the map to remove records that have expired.
 struct Expired;
 
 impl<V> Policy<Record<V>> for Expired {
     fn is_idle(&self, record: &Record<V>, now: Time) -> bool {
-        // A claim with no lease must outlast even a clock that has been set to its end.
+        // A claim with no lease has `Time::MAX`, and must not expire even if a test's clock gets there.
         record.expires <= now && record.expires < Time::MAX
     }
 }
 
-type Shard<'a, V> = Locked<'a, Name, Record<V>, Expired>;
+type Shard<'a, V> = Locked<'a, OwnedKey, Record<V>, Expired>;
 
-/// A [`Store`] in this process, with the limits of its [`Settings`].
+/// A [`Store`] in this process's memory, with the limits of its [`MemorySettings`].
 ///
-/// Expired records are swept by ordinary calls. A value is cloned and may be dropped under a lock,
-/// and must not call the store from there.
+/// Ordinary calls remove expired records, so there is no background task. A value is cloned, and may
+/// be dropped, while a lock is held, so its `Clone` and `Drop` must not call the store.
 #[derive(Debug)]
 pub struct MemoryStore<V> {
-    records: ShardedMap<Name, Record<V>, Expired>,
+    records: ShardedMap<OwnedKey, Record<V>, Expired>,
     scopes: Scopes,
-    pub(crate) settings: Settings,
+    pub(crate) settings: MemorySettings,
 }
 
 impl<V: Clone> MemoryStore<V> {
-    /// An empty store.
+    /// Creates an empty store.
     ///
     /// # Errors
-    /// If the lifetime or a cap is zero.
-    pub fn new(settings: Settings) -> Result<Self, ConfigError> {
+    /// If the lifetime or a maximum number of records is zero.
+    pub fn new(settings: MemorySettings) -> Result<Self, ConfigError> {
         let settings = settings.checked()?;
-        let a_scope = settings.max_records_a_scope.unwrap_or(settings.max_records.div_ceil(2));
+        let per_scope = settings.max_records_per_scope.unwrap_or(settings.max_records.div_ceil(2));
         let records = ShardedMap::new(settings.max_records, |_| Expired);
-        Ok(Self { records, scopes: Scopes::new(a_scope), settings })
+        Ok(Self { records, scopes: Scopes::new(per_scope), settings })
     }
 
-    /// The number of records, with those that have expired but are not yet swept.
+    /// The number of records, including those that have expired but are not yet removed.
     pub fn len(&self) -> usize {
         self.records.len()
     }
@@ -83,13 +84,14 @@ impl<V: Clone> MemoryStore<V> {
         self.records.is_empty()
     }
 
-    /// `meet` is shown a standing claim's token, and a way to wait for it.
+    /// Claims the key. If another caller owns it, calls `on_in_flight` under the lock, with the owner's
+    /// token and a function that subscribes to the owner's result.
     #[inline(always)]
-    pub(crate) fn claim_or<W>(
+    pub(crate) fn claim_with<W>(
         &self,
         key: Key<'_>,
         lease: Duration,
-        meet: impl FnOnce(Token, &mut dyn FnMut() -> PromiseFuture<V>) -> W,
+        on_in_flight: impl FnOnce(Token, &mut dyn FnMut() -> PromiseFuture<V>) -> W,
     ) -> Claim<V, W> {
         self.lock(key, |shard| match live_record(shard, key) {
             Some(record) if record.fingerprint != key.fingerprint => Claim::Mismatch,
@@ -100,7 +102,9 @@ impl<V: Clone> MemoryStore<V> {
                 progress: Progress::Running(Running { token, promise, .. }), ..
             }) => {
                 let token = Token((*token).into());
-                Claim::InFlight(meet(token, &mut || promise.get_or_insert_default().subscribe()))
+                Claim::InFlight(on_in_flight(token, &mut || {
+                    promise.get_or_insert_default().subscribe()
+                }))
             }
             None => self.start(shard, key, lease),
         })
@@ -119,7 +123,7 @@ impl<V: Clone> MemoryStore<V> {
             record.expires = now + self.settings.lifetime;
             let running =
                 take_running(mem::replace(&mut record.progress, Progress::Recorded(value)))?;
-            self.scopes.settle(key.scope, running.seat, now, record.expires);
+            self.scopes.record_result(key.scope, running.permit, now, record.expires);
             Some((running.promise, awaited))
         });
         let Some((promise, awaited)) = ended else { return Ownership::Lost };
@@ -129,32 +133,35 @@ impl<V: Clone> MemoryStore<V> {
         Ownership::Held
     }
 
+    /// Inserts a new claim for a key that has no live record, if the store and the scope have room.
     #[inline(never)]
     fn start<W>(&self, shard: &mut Shard<'_, V>, key: Key<'_>, lease: Duration) -> Claim<V, W> {
         static TOKENS: AtomicU64 = AtomicU64::new(0);
         let now = shard.now();
         shard.remove(|expired| expired.is(key));
         let Some(vacancy) = shard.vacancy() else { return Claim::Full };
-        let Some(seat) = self.scopes.admit(key.scope, now) else { return Claim::ScopeFull };
+        let Some(permit) = self.scopes.admit(key.scope, now) else { return Claim::ScopeFull };
         let token = TOKENS.fetch_add(1, Relaxed);
-        let progress = Progress::Running(Running { token, seat, promise: None });
+        let progress = Progress::Running(Running { token, permit, promise: None });
         let record = Record { fingerprint: key.fingerprint, expires: now + lease, progress };
-        vacancy.fill(Name::of(key), record);
+        vacancy.fill(OwnedKey::of(key), record);
         Claim::Won(Token(token.into()))
     }
 
     #[inline(always)]
     fn lock<R>(&self, key: Key<'_>, work: impl FnOnce(&mut Shard<'_, V>) -> R) -> R {
-        self.records.with(&Parts::of(key), &self.settings.clock, work)
+        self.records.with(&BorrowedKey::of(key), &self.settings.clock, work)
     }
 }
 
+/// The key's record, unless it has expired.
 #[inline(always)]
 fn live_record<'a, V>(shard: &'a mut Shard<'_, V>, key: Key<'_>) -> Option<&'a mut Record<V>> {
     let now = shard.now();
     shard.find_mut(|name| name.is(key)).0.filter(|record| !Expired.is_idle(record, now))
 }
 
+/// The key's record, if it is an unexpired claim with this token.
 fn owned_record<'a, V>(
     shard: &'a mut Shard<'_, V>,
     key: Key<'_>,
@@ -181,7 +188,7 @@ impl<V: Clone + Send> Store for MemoryStore<V> {
         key: Key<'_>,
         lease: Duration,
     ) -> impl Future<Output = Result<Claim<V>, Infallible>> {
-        ready(Ok(self.claim_or(key, lease, |_, _| ())))
+        ready(Ok(self.claim_with(key, lease, |_, _| ())))
     }
 
     fn renew(

@@ -1,23 +1,28 @@
-//! Claim, complete, release: what any store of records must do, each step atomically.
+//! The [`Store`] trait: the atomic steps (claim, renew, complete, release) that any store provides.
 
 use std::time::Duration;
 
 use crate::Key;
 
-/// Names one claim on a key. No two claims have the same.
+/// A fencing token, which identifies one claim on a key. No two claims have the same token.
+///
+/// The store accepts a write only with the current owner's token, so an owner whose lease has
+/// expired cannot overwrite its successor's record.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[doc(alias = "fencing token")]
 pub struct Token(pub u128);
 
-/// The answer to a claim. `W` is what a store offers for waiting, if anything.
+/// The result of trying to claim a key. `W` is the store's means of waiting for the owner, if any.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Claim<V, W = ()> {
-    /// The key was free, and is now this token's.
+    /// The key was free, and the caller now owns it under this token.
     Won(Token),
-    /// Another's claim stands.
+    /// Another caller owns the key, and has not finished.
     InFlight(W),
-    /// The key has this result.
+    /// The operation has already run, with this result.
     Recorded(V),
-    /// The key is claimed or recorded with another fingerprint.
+    /// The key is claimed or recorded for a request with a different fingerprint.
     Mismatch,
     /// The key is new, and its scope has no room.
     ScopeFull,
@@ -25,34 +30,35 @@ pub enum Claim<V, W = ()> {
     Full,
 }
 
-/// Whether a token still owned its key.
+/// Whether a token still owned its key when the store was called.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[must_use = "an owner that lost its claim has changed nothing"]
 pub enum Ownership {
     /// It did, and the call took effect.
     Held,
-    /// Its lease had ended, or it had already finished. Nothing was changed.
+    /// The token's lease had expired, or its claim had already ended. Nothing was changed.
     Lost,
 }
 
-/// A store of claims and results.
+/// A store of claims and results. Each method must be one atomic step.
 ///
-/// A claim lasts for its lease, so that an owner that dies does not block its key for ever. An owner
-/// may be only slow, though, and so everything that it does later needs its token.
+/// A claim is a lease: it expires unless it is renewed, so an owner that dies does not block its key
+/// for ever. But an owner whose lease has expired may only be slow, so every later step must present
+/// the claim's fencing [`Token`].
 pub trait Store {
-    /// A recorded result.
+    /// The type of a recorded result.
     type Value;
-    /// The store could not be reached.
+    /// The error when the store cannot be reached.
     type Error;
 
-    /// Claims the key for `lease`, if it is free.
+    /// Claims the key for the duration `lease` if it is free, and otherwise reports its state.
     fn claim(
         &self,
         key: Key<'_>,
         lease: Duration,
     ) -> impl Future<Output = Result<Claim<Self::Value>, Self::Error>> + Send;
 
-    /// Makes the lease end `lease` from now.
+    /// Renews the claim, so that it expires `lease` from now.
     fn renew(
         &self,
         key: Key<'_>,
@@ -60,7 +66,7 @@ pub trait Store {
         lease: Duration,
     ) -> impl Future<Output = Result<Ownership, Self::Error>> + Send;
 
-    /// Ends the claim with a result, which is kept for the store's lifetime.
+    /// Ends the claim and records its result, which is replayed until the store's TTL for results ends.
     fn complete(
         &self,
         key: Key<'_>,

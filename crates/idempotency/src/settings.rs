@@ -1,57 +1,87 @@
-//! How long records live, and how many there may be.
+//! The settings of an in-memory store: how long records live, and how many there may be.
 
 use std::time::Duration;
 
 use crate::Clock;
 
-/// What becomes of a duplicate that arrives while the first request is still running.
+/// What happens to a duplicate that arrives while the first request is still running.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Duplicates {
-    /// It waits, and shares the result.
+    /// It waits for the first request, and gets the same result.
     #[default]
     Wait,
-    /// It is told [`Error::InFlight`](crate::Error::InFlight) at once.
+    /// It fails at once with [`Error::InFlight`](crate::Error::InFlight).
     Refuse,
 }
 
-/// A store's settings. Change some with `Settings { lifetime, ..Settings::default() }`.
+/// The settings of an [`Idempotency`](crate::Idempotency) or a [`MemoryStore`](crate::MemoryStore).
+///
+/// ```
+/// use std::time::Duration;
+/// use idempotency::{Idempotency, MemorySettings};
+///
+/// let settings = MemorySettings::default().lifetime(Duration::from_hours(1)).max_records(10_000);
+/// let charges = Idempotency::<u32, String>::with_settings(settings)?;
+/// # Ok::<(), idempotency::ConfigError>(())
+/// ```
 #[derive(Debug, Clone)]
-pub struct Settings {
-    /// How long a result is replayed, from when it is recorded. 24 hours by default.
-    pub lifetime: Duration,
-    /// The most records, running or finished. A full store refuses new keys, and never drops an
-    /// unexpired record for them. 1,048,576 by default.
-    pub max_records: usize,
-    /// The most records of one scope. `None`, the default, is half of `max_records`.
-    pub max_records_a_scope: Option<usize>,
-    /// Whether a duplicate waits, which is the default.
-    pub duplicates: Duplicates,
-    /// The system's clock by default.
-    pub clock: Clock,
+#[must_use]
+pub struct MemorySettings {
+    pub(crate) lifetime: Duration,
+    pub(crate) max_records: usize,
+    /// `None` stands for half of `max_records`.
+    pub(crate) max_records_per_scope: Option<usize>,
+    pub(crate) duplicates: Duplicates,
+    pub(crate) clock: Clock,
 }
 
-impl Default for Settings {
+impl Default for MemorySettings {
     fn default() -> Self {
-        Self::on(Clock::system())
+        Self::with_clock(Clock::system())
     }
 }
 
-impl Settings {
-    /// The defaults, on this clock.
-    pub fn on(clock: impl Into<Clock>) -> Self {
+impl MemorySettings {
+    /// The default settings, with this clock in place of the system's.
+    pub fn with_clock(clock: impl Into<Clock>) -> Self {
         Self {
             lifetime: Duration::from_hours(24),
             max_records: 1 << 20,
-            max_records_a_scope: None,
+            max_records_per_scope: None,
             duplicates: Duplicates::Wait,
             clock: clock.into(),
         }
     }
 
+    /// Sets a result's TTL: how long it is replayed after it is recorded. 24 hours by default.
+    pub fn lifetime(self, lifetime: Duration) -> Self {
+        Self { lifetime, ..self }
+    }
+
+    /// Sets the maximum number of records, running or finished. 1,048,576 by default.
+    ///
+    /// A full store refuses new keys. It never evicts an unexpired record, since a retry would then
+    /// run its operation again.
+    pub fn max_records(self, max_records: usize) -> Self {
+        Self { max_records, ..self }
+    }
+
+    /// Sets the maximum number of records of one scope, so that one caller cannot fill the store.
+    /// It is half of [`max_records`](Self::max_records) by default.
+    pub fn max_records_per_scope(self, max_records: usize) -> Self {
+        Self { max_records_per_scope: Some(max_records), ..self }
+    }
+
+    /// Sets whether a duplicate of a running request waits, which is the default, or is refused.
+    pub fn duplicates(self, duplicates: Duplicates) -> Self {
+        Self { duplicates, ..self }
+    }
+
     pub(crate) fn checked(self) -> Result<Self, ConfigError> {
         if self.lifetime.is_zero() {
             Err(ConfigError::NoLifetime)
-        } else if self.max_records == 0 || self.max_records_a_scope == Some(0) {
+        } else if self.max_records == 0 || self.max_records_per_scope == Some(0) {
             Err(ConfigError::NoRoom)
         } else {
             Ok(self)
@@ -59,14 +89,14 @@ impl Settings {
     }
 }
 
-/// Settings under which nothing could be remembered.
+/// Why a store cannot be created: with these settings, it could not keep any record.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ConfigError {
     /// The lifetime is zero.
     #[error("a record's lifetime must be above zero")]
     NoLifetime,
-    /// A cap on records is zero.
+    /// A maximum number of records or bytes is zero.
     #[error("a cap on records must be at least 1")]
     NoRoom,
 }

@@ -52,7 +52,7 @@ pub enum PublishError {
 /// If it has a mistake, or Redis fails.
 pub async fn publish(link: &Link, text: &str) -> Result<u64, PublishError> {
     text.parse::<Rules>()?.limits()?;
-    Ok(run(&link.apart(TIME_FOR_A_FILE), &PUBLISH, text)
+    Ok(run(&link.dedicated(TIME_FOR_A_FILE), &PUBLISH, text)
         .await?
         .parse()
         .map_err(|_| Error::Unreadable)?)
@@ -71,7 +71,7 @@ pub(crate) struct Subscription {
 
 impl Subscription {
     pub(crate) fn new(link: Link) -> Self {
-        Self { link: link.apart(TIME_FOR_A_FILE), stamp: "0".into() }
+        Self { link: link.dedicated(TIME_FOR_A_FILE), stamp: "0".into() }
     }
 
     pub(crate) fn version(&self) -> &str {

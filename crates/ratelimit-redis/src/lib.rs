@@ -14,8 +14,12 @@
 //! # }
 //! ```
 //!
-//! Each decision is one atomic Lua call on the server's clock, and equals that of the same algorithm
-//! in [`ratelimit`]. A check never fails: when Redis does, each limit follows its [`OnStoreError`].
+//! Each decision is one atomic call of a Lua script, which uses the Redis server's clock. The script
+//! gives exactly the same decisions as the algorithm of the same name in [`ratelimit`].
+//!
+//! A check never returns an error. When Redis fails, each limit follows its [`OnStoreError`]: it
+//! falls back on counts in this process, fails open, or fails closed.
+//!
 //! The cargo feature `tls` adds `rediss://` URLs.
 
 #![forbid(unsafe_code)]
@@ -23,10 +27,11 @@
 mod limit;
 mod limiter;
 mod refusals;
+mod script;
 mod snapshot;
 mod wire;
 
 pub use limit::{Limit, LimitError};
 pub use limiter::RedisLimiter;
-pub use ratelimit::{Decision, Kind, OnStoreError, Outcome, Quota};
-pub use redis_link::{ConfigError as LinkError, Identity, Link, Settings};
+pub use ratelimit::{Decision, Kind, ManualClock, OnStoreError, Outcome, Quota};
+pub use redis_link::{Identity, Link, LinkError, Settings};

@@ -1,4 +1,4 @@
-//! Asks Redis about a request's limits, all or nothing, and falls back when it cannot.
+//! Checks a request's limits in Redis, charging all or none, and applies the fallback if Redis fails.
 
 use std::slice;
 use std::sync::Arc;
@@ -10,38 +10,44 @@ use redis_link::{Call, Error, Link, MAX_KEYS, Tag};
 
 use crate::Limit;
 use crate::refusals::{Refusal, Refusals};
+use crate::script::SCRIPT;
 use crate::snapshot::Snapshot;
-use crate::wire::{self, Action, Reply, SCRIPT};
+use crate::wire::{self, Action, Reply};
 
-/// The second part of each key. Its number changes with the layout of the values.
+/// The second part of each Redis key. Its digit is the version of the stored values' layout.
 const KEY_KIND: &str = "rl1";
 
-/// Checks limits against the counts in Redis. Its clones share everything.
+/// Checks limits against the counts in Redis.
+///
+/// Clones are cheap, and share the link, the cache of recent refusals and the count of errors.
 #[derive(Debug, Clone)]
-pub struct RedisLimiter(Arc<Shared>);
+pub struct RedisLimiter(Arc<Inner>);
 
 #[derive(Debug)]
-struct Shared {
+struct Inner {
     link: Link,
     clock: Clock,
+    /// Whether the script is given the time of `clock`, in place of using the server's.
     sends_time: bool,
     refusals: Refusals,
     store_errors: AtomicU64,
+    /// Limits how often a failure of Redis is logged.
     warnings: Limiter<TokenBucket>,
 }
 
-/// One limit's part in a check.
-struct Part<'a> {
+/// The check of one limit for one client, as a part of deciding on a request.
+struct Check<'a> {
     limit: &'a Limit,
+    /// The hash of the client.
     tag: Tag,
     outcome: Outcome,
-    /// The reply under which Redis charged it.
+    /// If Redis charged this limit, the script's reply, which a refund must send back.
     grant: Option<Reply>,
-    /// Redis failed, and its local counts are to decide.
+    /// Whether Redis failed and the limit falls back on its in-process counts.
     is_local: bool,
 }
 
-impl<'a> Part<'a> {
+impl<'a> Check<'a> {
     fn new(limit: &'a Limit, client: &[u8]) -> Self {
         Self {
             limit,
@@ -53,27 +59,29 @@ impl<'a> Part<'a> {
     }
 }
 
-fn all_allow(parts: &[Part<'_>]) -> bool {
-    parts.iter().all(|part| part.outcome.allowed())
+fn all_allow(checks: &[Check<'_>]) -> bool {
+    checks.iter().all(|check| check.outcome.allowed())
 }
 
 impl RedisLimiter {
-    /// A limiter that goes by the clock of the server that holds each key.
+    /// Creates a limiter that takes the time from the Redis server that holds each key, so the
+    /// gateways' own clocks need not agree.
     pub fn new(link: Link) -> Self {
-        Self::on(link, Clock::system(), false)
+        Self::build(link, Clock::system(), false)
     }
 
-    /// For tests: a limiter that tells the server the time, in whole microseconds. Keys then
-    /// expire a day late.
+    /// For tests: creates a limiter that sends the time of `clock` to Redis, in whole microseconds.
+    /// Keys then live a day longer, so that they do not expire while the clock stands still.
     pub fn with_clock(link: Link, clock: &ManualClock) -> Self {
-        Self::on(link, clock.into(), true)
+        Self::build(link, clock.into(), true)
     }
 
-    fn on(link: Link, clock: Clock, sends_time: bool) -> Self {
-        let now_and_then = Quota::new(1, Duration::from_secs(5)).expect("a valid quota");
-        let warnings = Limiter::with_clock(TokenBucket::new(now_and_then), clock.clone());
-        let (refusals, store_errors) = (Refusals::new(), AtomicU64::new(0));
-        Self(Arc::new(Shared { link, clock, sends_time, refusals, store_errors, warnings }))
+    fn build(link: Link, clock: Clock, sends_time: bool) -> Self {
+        let warning_rate = Quota::new(1, Duration::from_secs(5)).expect("a valid quota");
+        let warnings = Limiter::with_clock(TokenBucket::new(warning_rate), clock.clone());
+        let refusals = Refusals::new();
+        let store_errors = AtomicU64::new(0);
+        Self(Arc::new(Inner { link, clock, sends_time, refusals, store_errors, warnings }))
     }
 
     /// How many of its calls to Redis have failed.
@@ -83,39 +91,44 @@ impl RedisLimiter {
 
     /// Decides on one request of `client`, and charges it if it is allowed.
     ///
-    /// A leaky bucket's request must then wait out its [`delay`](crate::Decision::delay).
+    /// With a leaky bucket, the caller must then wait for the decision's
+    /// [`delay`](crate::Decision::delay) before it serves the request.
     pub async fn check(&self, limit: &Limit, client: impl AsRef<[u8]>) -> Outcome {
         self.check_cost(limit, client, 1).await
     }
 
     /// Like [`check`](Self::check), for a request that counts as `cost`. A cost of 0 only reads.
     pub async fn check_cost(&self, limit: &Limit, client: impl AsRef<[u8]>, cost: u64) -> Outcome {
-        let mut part = Part::new(limit, client.as_ref());
-        self.0.decide(slice::from_mut(&mut part), cost).await;
-        part.outcome
+        let mut check = Check::new(limit, client.as_ref());
+        self.0.decide(slice::from_mut(&mut check), cost).await;
+        check.outcome
     }
 
-    /// Charges each limit for its client, or none of them. The request may go if all outcomes allow.
+    /// Checks several limits, each for its own client, and charges all of them or none. The request is
+    /// allowed if every outcome allows it.
     ///
-    /// On one server that is one atomic call. A cluster takes a call for each run of limits with the
-    /// same client, in order, and refunds at a refusal. That may briefly refuse too much, and never
-    /// admits too much. So put the limit that most clients share last.
+    /// On a standalone server this is one atomic call. On a cluster, consecutive limits with the same
+    /// client share a call. The calls are made in order, and a refusal refunds the earlier ones. Until
+    /// that refund, other requests may be refused needlessly, but too many are never admitted. So put
+    /// the limit that most clients share last.
     pub async fn check_all(&self, limits: &[(&Limit, &[u8])], cost: u64) -> Vec<Outcome> {
-        let mut parts: Vec<_> =
-            limits.iter().map(|(limit, client)| Part::new(limit, client)).collect();
-        self.0.decide(&mut parts, cost).await;
-        parts.into_iter().map(|part| part.outcome).collect()
+        let mut checks: Vec<_> =
+            limits.iter().map(|(limit, client)| Check::new(limit, client)).collect();
+        self.0.decide(&mut checks, cost).await;
+        checks.into_iter().map(|check| check.outcome).collect()
     }
 }
 
-impl Shared {
-    async fn decide(&self, parts: &mut [Part<'_>], cost: u64) {
-        self.recall_refusals(parts, cost);
-        if !all_allow(parts) {
+impl Inner {
+    /// Sets the outcome of every check.
+    async fn decide(&self, checks: &mut [Check<'_>], cost: u64) {
+        self.apply_cached_refusals(checks, cost);
+        if !all_allow(checks) {
             return;
         }
-        let is_single = parts.len() > 1 && self.link.is_single();
-        let runs = parts.chunk_by_mut(|a, b| is_single || a.tag == b.tag);
+        let is_standalone = checks.len() > 1 && self.link.is_standalone();
+        // In a cluster, only keys with the same tag can be used in one call.
+        let runs = checks.chunk_by_mut(|a, b| is_standalone || a.tag == b.tag);
         for run in runs {
             for group in run.chunks_mut(MAX_KEYS) {
                 if let Err(error) = self.take(group, cost).await {
@@ -126,73 +139,78 @@ impl Shared {
                 break;
             }
         }
-        self.decide_locally(parts, cost);
-        if !all_allow(parts) && parts.iter().any(|part| part.grant.is_some()) {
-            // Boxed, since it is rare and would double the size of every check's future.
-            Box::pin(self.refund(parts, cost)).await;
+        self.decide_locally(checks, cost);
+        if !all_allow(checks) && checks.iter().any(|check| check.grant.is_some()) {
+            // A refund is rare, and unboxed it would double the size of every check's future.
+            Box::pin(self.refund(checks, cost)).await;
         }
     }
 
-    fn recall_refusals(&self, parts: &mut [Part<'_>], cost: u64) {
+    fn apply_cached_refusals(&self, checks: &mut [Check<'_>], cost: u64) {
         let now = self.clock.now();
-        for part in parts {
-            if let Some(refusal) = self.refusals.recall(part.limit, part.tag, cost, now) {
-                part.outcome = Outcome::Decided(refusal);
+        for check in checks {
+            if let Some(refusal) = self.refusals.lookup(check.limit, check.tag, cost, now) {
+                check.outcome = Outcome::Decided(refusal);
             }
         }
     }
 
-    async fn take(&self, group: &mut [Part<'_>], cost: u64) -> Result<(), Error> {
-        let asked = self.clock.now();
-        let bytes = self.link.run(self.call(Action::Take, group, cost, asked)).await?;
+    /// Makes one call to Redis, which charges all of `group` or none, and sets the outcomes.
+    async fn take(&self, group: &mut [Check<'_>], cost: u64) -> Result<(), Error> {
+        let sent_at = self.clock.now();
+        let bytes = self.link.run(self.call(Action::Take, group, cost, sent_at)).await?;
         let (replies, _) = bytes.as_chunks::<{ Reply::SIZE }>();
         if replies.len() != group.len() {
             return Err(Error::Unreadable);
         }
         let was_charged = replies.iter().all(|reply| Reply(*reply).fits());
-        for (part, reply) in group.iter_mut().zip(replies.iter().copied().map(Reply)) {
+        for (check, reply) in group.iter_mut().zip(replies.iter().copied().map(Reply)) {
             if reply.fits() && !was_charged {
                 continue;
             }
-            let snapshot = Snapshot::new(part.limit, &reply, cost);
-            let decision = snapshot.decide(part.limit, cost, Duration::ZERO);
+            let snapshot = Snapshot::new(check.limit, &reply, cost);
+            let decision = snapshot.decide(check.limit, cost, Duration::ZERO);
             if decision.allowed != reply.fits() {
                 return Err(Error::Unreadable);
             }
             if decision.retry_after.is_some() {
-                self.refusals.note(part.limit, part.tag, Refusal { snapshot, cost, asked });
+                self.refusals.insert(check.limit, check.tag, Refusal { snapshot, cost, sent_at });
             }
-            (part.outcome, part.grant) = (Outcome::Decided(decision), was_charged.then_some(reply));
+            check.outcome = Outcome::Decided(decision);
+            check.grant = was_charged.then_some(reply);
         }
         Ok(())
     }
 
-    /// A refund that fails is not tried again, which can only refuse too much.
-    async fn refund(&self, parts: &mut [Part<'_>], cost: u64) {
-        for part in parts.iter_mut().filter(|part| part.grant.is_some()) {
-            let call = self.call(Action::Refund, slice::from_ref(part), cost, self.clock.now());
+    /// Undoes the charges that Redis made. A refund that fails is not retried: the client then loses
+    /// some quota, but the limit is never exceeded.
+    async fn refund(&self, checks: &mut [Check<'_>], cost: u64) {
+        for check in checks.iter_mut().filter(|check| check.grant.is_some()) {
+            let call = self.call(Action::Refund, slice::from_ref(check), cost, self.clock.now());
             if let Err(error) = self.link.run(call).await {
-                self.report(part.limit, &error);
+                self.report_failure(check.limit, &error);
             }
-            part.outcome = Outcome::Skipped;
+            check.outcome = Outcome::Skipped;
         }
     }
 
-    fn call(&self, action: Action, parts: &[Part<'_>], cost: u64, now: Time) -> Call {
+    fn call(&self, action: Action, checks: &[Check<'_>], cost: u64, now: Time) -> Call {
         let mut payload = wire::header(action, self.sends_time.then_some(now));
-        for part in parts {
-            wire::write_request(&mut payload, part.limit, cost);
-            payload.extend(part.grant.iter().flat_map(|reply| reply.0));
+        for check in checks {
+            wire::write_request(&mut payload, check.limit, cost);
+            payload.extend(check.grant.iter().flat_map(|reply| reply.0));
         }
-        let keys = parts.iter().map(|part| self.link.key(KEY_KIND, part.tag, &part.limit.key_end));
+        let keys =
+            checks.iter().map(|check| self.link.key(KEY_KIND, check.tag, &check.limit.key_suffix));
         Call { script: &SCRIPT, keys: keys.collect(), payload }
     }
 
-    fn fall_back(&self, group: &mut [Part<'_>], error: &Error) {
-        self.report(group[0].limit, error);
-        for part in group {
-            part.is_local = part.limit.on_store_error == OnStoreError::Local;
-            part.outcome = match part.limit.on_store_error {
+    /// Applies each limit's [`OnStoreError`] after a failed call: count locally, fail open or fail closed.
+    fn fall_back(&self, group: &mut [Check<'_>], error: &Error) {
+        self.report_failure(group[0].limit, error);
+        for check in group {
+            check.is_local = check.limit.on_store_error == OnStoreError::Local;
+            check.outcome = match check.limit.on_store_error {
                 OnStoreError::Local => Outcome::Skipped,
                 OnStoreError::Allow => Outcome::FailedOpen,
                 OnStoreError::Deny => Outcome::FailedClosed,
@@ -200,24 +218,27 @@ impl Shared {
         }
     }
 
-    /// Last, so that a refusal by Redis never has to undo it.
-    fn decide_locally(&self, parts: &mut [Part<'_>], cost: u64) {
-        if !parts.iter().any(|part| part.is_local) || !all_allow(parts) {
+    /// Checks the limits that fell back on in-process counts. This runs after every call to Redis, so
+    /// a local charge never has to be refunded.
+    fn decide_locally(&self, checks: &mut [Check<'_>], cost: u64) {
+        if !checks.iter().any(|check| check.is_local) || !all_allow(checks) {
             return;
         }
-        let local = parts.iter().filter(|part| part.is_local);
-        let limits = local.map(|part| (part.limit.local(&self.clock), &part.tag));
+        let local = checks.iter().filter(|check| check.is_local);
+        let limits = local.map(|check| (check.limit.local(&self.clock), &check.tag));
         let decisions = ratelimit::check_all(limits, cost);
-        for (part, decision) in parts.iter_mut().filter(|part| part.is_local).zip(decisions) {
-            part.outcome = Outcome::DecidedLocally(decision);
+        for (check, decision) in checks.iter_mut().filter(|check| check.is_local).zip(decisions) {
+            check.outcome = Outcome::DecidedLocally(decision);
         }
     }
 
-    fn report(&self, limit: &Limit, error: &Error) {
+    /// Counts a failed call, and logs it unless another was logged in the last 5 s.
+    fn report_failure(&self, limit: &Limit, error: &Error) {
         let total = self.store_errors.fetch_add(1, Relaxed) + 1;
         if self.warnings.check().allowed {
-            let (rule, on_store_error) = (&limit.name, limit.on_store_error);
-            tracing::warn!(rule, ?on_store_error, %error, total, "a limit cannot be asked of Redis");
+            let rule = &limit.name;
+            let on_store_error = limit.on_store_error;
+            tracing::warn!(rule, ?on_store_error, %error, total, "a limit cannot be sent_at of Redis");
         }
     }
 }

@@ -48,13 +48,15 @@ impl Options {
         }
         let read = |file: &Option<PathBuf>| file.as_ref().map(fs::read).transpose();
         let identity = read(&self.redis_cert)?.zip(read(&self.redis_key)?);
-        Ok(Some(Link::with_settings(Settings {
+        let link = Link::with_settings(Settings {
             urls,
             prefix: self.redis_prefix.clone(),
             deadline: Duration::from_millis(self.redis_deadline),
             authorities: read(&self.redis_ca)?,
             identity: identity.map(|(certificate, key)| Identity { certificate, key }),
             ..Settings::new("")
-        })?))
+        });
+        // The error's message already includes its cause, so that is not printed again.
+        Ok(Some(link.map_err(|error| anyhow::anyhow!("{error}"))?))
     }
 }

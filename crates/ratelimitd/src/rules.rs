@@ -37,6 +37,8 @@ pub async fn publish(path: &Path, redis: &redis::Options) -> Result<()> {
     let link = redis.link()?.context("say where to publish, with --redis URL")?;
     let text = Rules::read_text(path).and_then(|text| parse(&text).and(Ok(text)));
     let text = text.with_context(|| path.display().to_string())?;
-    let version = ratelimit_http::publish(&link, &text).await?;
+    // The error's message already includes its causes, so they are not printed again.
+    let version =
+        ratelimit_http::publish(&link, &text).await.map_err(|it| anyhow::anyhow!("{it}"))?;
     Ok(writeln!(io::stdout(), "Published as version {version}.")?)
 }

@@ -7,6 +7,7 @@
 #![forbid(unsafe_code)]
 
 use std::net::SocketAddr;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -15,7 +16,7 @@ use axum::http::StatusCode;
 use axum::routing::post;
 use axum::{Extension, Json, Router};
 use clap::Parser;
-use idempotency_http::{Callers, IdempotencyKey, IdempotencyLayer, Link, RedisStore};
+use idempotency_http::{Callers, IdempotencyKey, IdempotencyLayer, Link, RedisStore, Settings};
 use ratelimit_http::{RateLimitLayer, RedisLimiter, RuleLimiter, Rules};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -44,6 +45,12 @@ struct Options {
     /// How long the pretend bank takes, in milliseconds
     #[arg(long, value_name = "MS", default_value_t = 500)]
     bank_time: u64,
+    /// Keep the pretend bank from answering until this file exists
+    #[arg(long, value_name = "FILE")]
+    bank_waits_for: Option<PathBuf>,
+    /// How long a call to Redis may take, in milliseconds
+    #[arg(long, value_name = "MS", default_value_t = 250)]
+    deadline: u64,
     /// How long a key stays claimed after its server has died, in milliseconds
     #[arg(long, value_name = "MS", default_value_t = 30_000)]
     lease: u64,
@@ -54,14 +61,31 @@ struct Order {
     amount: u64,
 }
 
+/// Stands in for a payment provider. It does nothing but take time.
+#[derive(Clone)]
+struct Bank {
+    delay: Duration,
+    waits_for: Option<PathBuf>,
+}
+
+impl Bank {
+    async fn ask(&self) {
+        tokio::time::sleep(self.delay).await;
+        while self.waits_for.as_ref().is_some_and(|file| !file.exists()) {
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
+    }
+}
+
+/// Handles `POST /charges`. The idempotency layer calls it once per key, and replays its response.
 async fn charge(
-    State(bank_time): State<Duration>,
+    State(bank): State<Bank>,
     Extension(key): Extension<IdempotencyKey>,
     Json(Order { amount }): Json<Order>,
 ) -> (StatusCode, Json<Value>) {
     // A real bank would be given the scope and the id, as an idempotency key of its own.
     println!("asking the bank about {:?}", key.id);
-    tokio::time::sleep(bank_time).await;
+    bank.ask().await;
     if amount > 10_000 {
         return (StatusCode::PAYMENT_REQUIRED, Json(json!({ "error": "declined" })));
     }
@@ -69,17 +93,20 @@ async fn charge(
     (StatusCode::CREATED, Json(json!({ "charge": format!("{:x}", key.token.0), "amount": amount })))
 }
 
-/// The rate limit is outermost, so that it guards the store of keys too.
+/// Builds the routes and their layers. The rate limit is outermost, so that it also protects the store
+/// of idempotency keys.
 fn app(options: &Options) -> Result<Router> {
-    let (rules, callers): (Rules, _) = (RULES.parse()?, Callers::by_header("x-api-key")?);
-    let routes = Router::new()
-        .route("/charges", post(charge))
-        .with_state(Duration::from_millis(options.bank_time));
+    let rules: Rules = RULES.parse()?;
+    let callers = Callers::by_header("x-api-key")?;
+    let delay = Duration::from_millis(options.bank_time);
+    let bank = Bank { delay, waits_for: options.bank_waits_for.clone() };
+    let routes = Router::new().route("/charges", post(charge)).with_state(bank);
     let Some(url) = &options.redis else {
         let limit = RateLimitLayer::new(RuleLimiter::new(rules));
         return Ok(routes.layer(IdempotencyLayer::new(callers)).layer(limit));
     };
-    let link = Link::new(url)?;
+    let deadline = Duration::from_millis(options.deadline);
+    let link = Link::with_settings(Settings { deadline, ..Settings::new(url) })?;
     let once = IdempotencyLayer::with_store(callers, RedisStore::new(link.clone()));
     let limit = RateLimitLayer::new(RuleLimiter::on_redis(rules, RedisLimiter::new(link))?);
     Ok(routes.layer(once.lease(Duration::from_millis(options.lease))).layer(limit))

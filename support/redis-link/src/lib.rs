@@ -1,8 +1,8 @@
 //! Runs Lua scripts on one Redis server or a cluster, in batches and at most once.
 //!
-//! The `redis` crate's cluster client sends a request again after an I/O error, so a script can
-//! count twice. This link uses that crate for single connections only, and sends again only after
-//! an answer that says that nothing ran: `MOVED`, `ASK`, `TRYAGAIN` or `NOSCRIPT`.
+//! The `redis` crate's cluster client retries a request after an I/O error, so a script can run
+//! twice. [`Link`] uses that crate for single connections only. It retries a call only after a reply
+//! which guarantees that nothing ran: `MOVED`, `ASK`, `TRYAGAIN` or `NOSCRIPT`.
 //!
 //! ```no_run
 //! use std::sync::LazyLock;
@@ -26,17 +26,17 @@
 
 mod connect;
 mod error;
-mod flight;
-mod key;
 mod link;
 mod node;
+mod pipeline;
 mod routes;
 mod script;
 mod settings;
 mod slots;
+mod tag;
 
-pub use error::{ConfigError, Error};
-pub use key::Tag;
+pub use error::{Error, ErrorDetail, LinkError};
 pub use link::Link;
 pub use script::{Call, MAX_KEYS, Script};
 pub use settings::{Identity, Settings};
+pub use tag::Tag;

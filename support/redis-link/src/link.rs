@@ -1,4 +1,4 @@
-//! Takes a call to its node, and follows the redirects.
+//! The link's public API: sends a call to the node that serves its key, and follows redirects.
 
 use std::fmt;
 use std::sync::Arc;
@@ -9,145 +9,152 @@ use tokio::runtime::Handle;
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 
-use crate::flight::{Answer, Manner, refusal};
 use crate::node::Node;
-use crate::routes::{Directory, Routes};
+use crate::pipeline::{Reply, SendFlags, server_error};
+use crate::routes::{Discovery, Routes};
 use crate::slots::{Address, slot_of};
-use crate::{Call, ConfigError, Error, MAX_KEYS, Settings, Tag, connect};
+use crate::{Call, Error, ErrorDetail, LinkError, MAX_KEYS, Settings, Tag, connect};
 
-/// Two nodes can send a call back and forth while they disagree about a slot.
-const HOPS_WITHOUT_PAUSE: usize = 4;
-const PAUSE: Duration = Duration::from_millis(5);
+/// After this many retries, each further one waits for [`BACKOFF`]. Two nodes that disagree about a
+/// slot redirect a call back and forth until they agree.
+const RETRIES_BEFORE_BACKOFF: usize = 4;
+const BACKOFF: Duration = Duration::from_millis(5);
 
-/// A connection to Redis 6.2 or later, or Valkey: one server, or each primary of a cluster.
+/// A client for Redis 6.2 or later, or Valkey: one standalone server, or every primary of a cluster.
 ///
-/// It connects in the background, and again after any failure, so it can be made while Redis is
-/// down. Its clones share the connections, which close with the last of them.
+/// It connects in the background and reconnects after any failure, so it can be created while Redis
+/// is down. Clones share the connections, which close when the last clone is dropped.
 #[derive(Clone)]
 pub struct Link {
-    directory: Arc<Directory>,
+    discovery: Arc<Discovery>,
     routes: watch::Receiver<Routes>,
 }
 
 impl Link {
-    /// A link with the default [`Settings`]. Whether `url` is part of a cluster is found out.
+    /// Creates a link with the default [`Settings`]. It detects whether `url` is part of a cluster.
     ///
     /// # Errors
     /// If `url` does not parse, or this is not called in a tokio runtime.
-    pub fn new(url: &str) -> Result<Self, ConfigError> {
+    pub fn new(url: &str) -> Result<Self, LinkError> {
         Self::with_settings(Settings::new(url))
     }
 
-    /// A link with settings of your choice.
+    /// Creates a link with the given settings.
     ///
     /// # Errors
-    /// If one is not valid, or this is not called in a tokio runtime.
-    pub fn with_settings(settings: Settings) -> Result<Self, ConfigError> {
+    /// If a setting is not valid, or this is not called in a tokio runtime.
+    pub fn with_settings(settings: Settings) -> Result<Self, LinkError> {
         let seeds = settings.seeds()?;
-        let runtime = Handle::try_current().map_err(|_| ConfigError::NoRuntime)?;
-        let directory = Arc::new(Directory::new(settings, seeds));
+        let runtime = Handle::try_current().map_err(|_| LinkError::NoRuntime)?;
+        let discovery = Arc::new(Discovery::new(settings, seeds));
         let (sender, routes) = watch::channel(Routes::Unknown);
-        runtime.spawn(Arc::clone(&directory).follow(sender));
-        Ok(Self { directory, routes })
+        runtime.spawn(Arc::clone(&discovery).keep_routes_current(sender));
+        Ok(Self { discovery, routes })
     }
 
-    /// Another link to the same servers, with a deadline of at least this, for large values that would
-    /// hold up this one's calls. Outside a runtime it is a clone.
+    /// Creates a link to the same servers with connections of its own, and a deadline of at least
+    /// `deadline`. Use it for large values, which would delay the small calls queued behind them.
+    ///
+    /// Outside a tokio runtime no connection can be started, so this returns a plain clone.
     #[must_use]
-    pub fn apart(&self, deadline: Duration) -> Self {
+    pub fn dedicated(&self, deadline: Duration) -> Self {
         let deadline = deadline.max(self.settings().deadline);
         Self::with_settings(Settings { deadline, ..self.settings().clone() })
             .unwrap_or_else(|_| self.clone())
     }
 
-    /// Its settings.
+    /// The settings that the link was created with.
     pub fn settings(&self) -> &Settings {
-        &self.directory.settings
+        &self.discovery.settings
     }
 
-    /// The key `prefix:kind:{tag}name`. Keys with one tag can be used in one call.
+    /// Builds the key `prefix:kind:{tag}name`. Keys with the same tag are in the same hash slot, so
+    /// one call can use them together.
     pub fn key(&self, kind: &str, tag: Tag, name: &str) -> Vec<u8> {
         let prefix = self.settings().prefix.as_bytes();
         [prefix, b":", kind.as_bytes(), b":{", tag.digits(), b"}", name.as_bytes()].concat()
     }
 
-    /// Whether this is known to be one server, on which any keys can be used in one call.
-    pub fn is_single(&self) -> bool {
-        matches!(*self.routes.borrow(), Routes::Single(_))
+    /// Whether Redis is known to be a standalone server, where one call can use any keys together.
+    pub fn is_standalone(&self) -> bool {
+        matches!(*self.routes.borrow(), Routes::Standalone(_))
     }
 
-    /// Runs the call at most once, and gives its reply within the deadline.
+    /// Runs the call at most once, and returns the script's reply.
     ///
     /// # Errors
-    /// If there is no reply. The error says whether the call may have run.
+    /// If there is no reply within the deadline. The error says whether the call may have run.
     ///
     /// # Panics
-    /// If the call has no key, or over [`MAX_KEYS`].
+    /// If the call has no key, or more than [`MAX_KEYS`].
     pub async fn run(&self, call: Call) -> Result<Vec<u8>, Error> {
         assert!((1..=MAX_KEYS).contains(&call.keys.len()), "a call has 1 to {MAX_KEYS} keys");
         let delivery = self.deliver(Arc::new(call));
         timeout(self.settings().deadline, delivery).await.unwrap_or(Err(Error::TimedOut))
     }
 
+    /// Sends the call, and retries it for as long as that is safe. The caller applies the deadline.
     async fn deliver(&self, call: Arc<Call>) -> Result<Vec<u8>, Error> {
         if matches!(*self.routes.borrow(), Routes::Unknown) {
             _ = self.routes.clone().wait_for(|routes| !matches!(routes, Routes::Unknown)).await;
         }
-        let (mut node, mut manner) = self.route(&call)?;
-        let mut hops = 0;
+        let (mut node, mut flags) = self.route(&call)?;
+        let mut retries = 0;
         loop {
-            let rejection = match node.send(Arc::clone(&call), manner).await? {
-                Answer::Final(result) => return result,
-                Answer::Rejected(rejection) => rejection,
+            let rejection = match node.send(Arc::clone(&call), flags).await? {
+                Reply::Final(result) => return result,
+                Reply::Rejected(rejection) => rejection,
             };
-            (node, manner) = self.next_hop(&call, node, manner, &rejection)?;
-            hops += 1;
-            if hops >= HOPS_WITHOUT_PAUSE {
-                sleep(PAUSE).await;
+            (node, flags) = self.retry_target(&call, node, flags, &rejection)?;
+            retries += 1;
+            if retries >= RETRIES_BEFORE_BACKOFF {
+                sleep(BACKOFF).await;
             }
         }
     }
 
-    fn route(&self, call: &Call) -> Result<(Arc<Node>, Manner), Error> {
+    /// Finds the node that serves the call's first key.
+    fn route(&self, call: &Call) -> Result<(Arc<Node>, SendFlags), Error> {
         let owner = match &*self.routes.borrow() {
-            Routes::Single(node) => return Ok((Arc::clone(node), Manner::default())),
+            Routes::Standalone(node) => return Ok((Arc::clone(node), SendFlags::default())),
             Routes::Failed(error) => return Err(error.clone()),
             Routes::Unknown => None,
             Routes::Cluster(owners) => owners[slot_of(&call.keys[0])].clone(),
         };
         let node = owner.ok_or_else(|| {
-            self.directory.stale.notify_one();
-            Error::Unreachable("no node serves this key's slot".into())
+            self.discovery.stale.notify_one();
+            Error::Unreachable(ErrorDetail::new("no node serves this key's slot"))
         })?;
-        Ok((node, Manner { alone: true, ..Manner::default() }))
+        Ok((node, SendFlags { unbatched: true, ..SendFlags::default() }))
     }
 
-    /// Only after a rejection that is sure to have run nothing.
-    fn next_hop(
+    /// Decides where and how to resend a rejected call. Only a rejection which guarantees that nothing
+    /// ran is retried, and any other becomes the call's error.
+    fn retry_target(
         &self,
         call: &Call,
         node: Arc<Node>,
-        manner: Manner,
+        flags: SendFlags,
         rejection: &ServerError,
-    ) -> Result<(Arc<Node>, Manner), Error> {
+    ) -> Result<(Arc<Node>, SendFlags), Error> {
         match rejection.kind() {
-            Some(ServerErrorKind::NoScript) => Ok((node, Manner { with_source: true, ..manner })),
+            Some(ServerErrorKind::NoScript) => Ok((node, SendFlags { with_source: true, ..flags })),
             Some(ServerErrorKind::TryAgain) => self.route(call),
             Some(kind @ (ServerErrorKind::Moved | ServerErrorKind::Ask)) => {
                 let asking = kind == ServerErrorKind::Ask;
                 if !asking {
-                    self.directory.stale.notify_one();
+                    self.discovery.stale.notify_one();
                 }
                 let details = rejection.details().unwrap_or_default();
-                let address = Address::of_redirect(details, connect::host(&node.server));
-                let node = self.directory.node_at(&address.ok_or(Error::Unreadable)?);
-                Ok((node, Manner { alone: true, asking, ..manner }))
+                let address = Address::from_redirect(details, connect::host(&node.server));
+                let node = self.discovery.node_at(&address.ok_or(Error::Unreadable)?);
+                Ok((node, SendFlags { unbatched: true, asking, ..flags }))
             }
             Some(ServerErrorKind::ClusterDown | ServerErrorKind::CrossSlot) => {
-                self.directory.stale.notify_one();
-                Err(refusal(rejection))
+                self.discovery.stale.notify_one();
+                Err(server_error(rejection))
             }
-            _ => Err(refusal(rejection)),
+            _ => Err(server_error(rejection)),
         }
     }
 }

@@ -1,7 +1,6 @@
-//! Which node serves each key, and the task that finds out.
+//! The routing table from keys to nodes, and the background task that discovers and refreshes it.
 
 use std::collections::{HashMap, HashSet};
-use std::fmt::Display;
 use std::sync::Arc;
 
 use checked_sync::{Mutex, lock};
@@ -10,43 +9,47 @@ use tokio::sync::{Notify, watch};
 use tokio::time::sleep;
 
 use crate::node::Node;
-use crate::slots::{self, Address, Range, SLOTS};
-use crate::{Error, Settings, connect};
+use crate::slots::{self, Address, SLOTS, SlotRange};
+use crate::{Error, ErrorDetail, Settings, connect};
 
+/// Where calls are sent.
 #[derive(Debug)]
 pub(crate) enum Routes {
-    /// No server has answered yet, or failed to.
+    /// The first attempt at discovery has not finished, so calls wait.
     Unknown,
-    /// No server has ever answered.
+    /// Every attempt at discovery so far has failed, so calls fail with the latest error.
     Failed(Error),
-    Single(Arc<Node>),
-    /// By slot.
+    /// One server that is not part of a cluster serves every key.
+    Standalone(Arc<Node>),
+    /// The primary that serves each hash slot, indexed by slot. `None` if no node serves it.
     Cluster(Vec<Option<Arc<Node>>>),
 }
 
-/// The nodes that we have connections to.
+/// Discovers the servers behind a link's URLs, and keeps one [`Node`] for each primary of a cluster.
 #[derive(Debug)]
-pub(crate) struct Directory {
+pub(crate) struct Discovery {
     pub(crate) settings: Settings,
-    /// Told when the routes may be out of date.
+    /// Notify this when the routes may be out of date, to have them refreshed.
     pub(crate) stale: Arc<Notify>,
+    /// The servers named in the settings.
     seeds: Vec<ConnectionInfo>,
     nodes: Mutex<HashMap<Address, Arc<Node>>>,
 }
 
-impl Directory {
+impl Discovery {
     pub(crate) fn new(settings: Settings, seeds: Vec<ConnectionInfo>) -> Self {
         Self { settings, stale: Arc::default(), seeds, nodes: Mutex::default() }
     }
 
+    /// The cluster node at `address`, which is started if it is new.
     pub(crate) fn node_at(&self, address: &Address) -> Arc<Node> {
         let mut nodes = lock(&self.nodes);
-        let start = || self.start(connect::beside(&self.seeds[0], address.clone()));
+        let start = || self.start_node(connect::cluster_node(&self.seeds[0], address.clone()));
         Arc::clone(nodes.entry(address.clone()).or_insert_with(start))
     }
 
-    /// Keeps `routes` current until nobody reads them.
-    pub(crate) async fn follow(self: Arc<Self>, routes: watch::Sender<Routes>) {
+    /// Refreshes `routes` whenever they are stale, until every clone of the link is dropped.
+    pub(crate) async fn keep_routes_current(self: Arc<Self>, routes: watch::Sender<Routes>) {
         tokio::select! {
             () = routes.closed() => {}
             () = self.refresh_when_stale(&routes) => {}
@@ -55,64 +58,75 @@ impl Directory {
 
     async fn refresh_when_stale(&self, routes: &watch::Sender<Routes>) {
         let mut members = Vec::new();
-        // Each time another server is asked, so that one which is stalled or cut off cannot mislead.
-        for turn in 0.. {
+        // Ask the known servers in rotation, so that one which is stalled or partitioned from the
+        // cluster cannot keep the routes out of date.
+        for attempt in 0.. {
             let candidates: Vec<_> = self.seeds.iter().chain(&members).cloned().collect();
-            let server = &candidates[turn % candidates.len()];
-            match self.ask(server).await {
+            let server = &candidates[attempt % candidates.len()];
+            match self.fetch_slots(server).await {
                 Ok(Some(ranges)) => {
                     members = self.members(&ranges);
-                    routes.send_replace(self.cluster(&ranges));
+                    routes.send_replace(self.cluster_routes(&ranges));
                 }
-                // Its node looks after its own connection.
-                Ok(None) if matches!(*routes.borrow(), Routes::Single(_)) => {}
-                Ok(None) => _ = routes.send_replace(Routes::Single(self.start(server.clone()))),
+                // A standalone server's node reconnects by itself, so there is nothing to refresh.
+                Ok(None) if matches!(*routes.borrow(), Routes::Standalone(_)) => {}
+                Ok(None) => {
+                    _ = routes.send_replace(Routes::Standalone(self.start_node(server.clone())));
+                }
                 Err(error) => {
-                    if turn + 1 < self.seeds.len() {
+                    // At the start, try every seed before reporting a failure.
+                    if attempt + 1 < self.seeds.len() {
                         continue;
                     }
-                    fail_unless_known(routes, error);
+                    record_discovery_failure(routes, error);
                     self.stale.notify_one();
                 }
             }
-            sleep(connect::RETRY).await;
+            sleep(connect::RETRY_INTERVAL).await;
             self.stale.notified().await;
         }
     }
 
-    /// `None` if the server is no part of a cluster.
-    async fn ask(&self, server: &ConnectionInfo) -> Result<Option<Vec<Range>>, Error> {
+    /// Asks `server` for the cluster's slot ranges. Returns `None` if it is a standalone server.
+    async fn fetch_slots(&self, server: &ConnectionInfo) -> Result<Option<Vec<SlotRange>>, Error> {
         let mut connection = connect::open(server, self.settings.deadline).await?;
         let unusable =
-            |why: &dyn Display| Error::Unreachable(format!("{}: {why}", server.addr()).into());
+            |why: &str| Error::Unreachable(ErrorDetail::new(format!("{}: {why}", server.addr())));
         let mut run = async |command: &Cmd| {
-            connection.send_packed_command(command).await.map_err(|it| unusable(&it))
+            connection
+                .send_packed_command(command)
+                .await
+                .map_err(|it| connect::unreachable(server, it))
         };
         match run(redis::cmd("CLUSTER").arg("SLOTS")).await? {
+            // A cluster node that refuses the command, for example because of the user's ACL.
             Value::ServerError(error) if is_in_a_cluster(&run(&redis::cmd("HELLO")).await?) => {
-                Err(unusable(&error))
+                Err(connect::unreachable(server, error))
             }
-            // Or each gateway would count on whichever had answered it first.
+            // With several standalone servers, each process would use whichever answered it first, and
+            // the processes would not share their state.
             Value::ServerError(_) if self.seeds.len() > 1 => {
-                Err(unusable(&"it is no part of a cluster, so give only one URL"))
+                Err(unusable("it is no part of a cluster, so give only one URL"))
             }
             Value::ServerError(_) => Ok(None),
             answer => {
                 match slots::ranges(&answer, connect::host(server)).ok_or(Error::Unreadable)? {
-                    ranges if ranges.is_empty() => Err(unusable(&"it knows of no slots")),
+                    ranges if ranges.is_empty() => Err(unusable("it knows of no slots")),
                     ranges => Ok(Some(ranges)),
                 }
             }
         }
     }
 
-    fn members(&self, ranges: &[Range]) -> Vec<ConnectionInfo> {
+    /// Every primary and replica in `ranges`. Any of them can be asked at the next refresh.
+    fn members(&self, ranges: &[SlotRange]) -> Vec<ConnectionInfo> {
         let all = ranges.iter().flat_map(|range| range.replicas.iter().chain([&range.primary]));
         let distinct: HashSet<_> = all.cloned().collect();
-        distinct.into_iter().map(|address| connect::beside(&self.seeds[0], address)).collect()
+        distinct.into_iter().map(|address| connect::cluster_node(&self.seeds[0], address)).collect()
     }
 
-    fn cluster(&self, ranges: &[Range]) -> Routes {
+    /// Builds the table from slots to nodes, and drops the nodes that are no longer primaries.
+    fn cluster_routes(&self, ranges: &[SlotRange]) -> Routes {
         let mut owners = vec![None; SLOTS];
         for range in ranges {
             let slots = owners.get_mut(range.first..=range.last).unwrap_or_default();
@@ -123,12 +137,12 @@ impl Directory {
         Routes::Cluster(owners)
     }
 
-    fn start(&self, server: ConnectionInfo) -> Arc<Node> {
+    fn start_node(&self, server: ConnectionInfo) -> Arc<Node> {
         Node::start(server, &self.settings, Arc::clone(&self.stale))
     }
 }
 
-/// Any user may say `HELLO`, whatever the access list.
+/// Whether a reply to `HELLO` says `mode: cluster`. Every user may send `HELLO`, whatever their ACL.
 fn is_in_a_cluster(hello: &Value) -> bool {
     let is =
         |value: &Value, text: &str| matches!(value, Value::BulkString(it) if it == text.as_bytes());
@@ -137,13 +151,14 @@ fn is_in_a_cluster(hello: &Value) -> bool {
     })
 }
 
-fn fail_unless_known(routes: &watch::Sender<Routes>, error: Error) {
+/// Makes calls fail with `error` if no routes were ever found. Known routes stay in use.
+fn record_discovery_failure(routes: &watch::Sender<Routes>, error: Error) {
     routes.send_modify(|routes| match routes {
         Routes::Unknown => {
             tracing::warn!(%error, "Redis is down");
             *routes = Routes::Failed(error);
         }
         Routes::Failed(last) => *last = error,
-        Routes::Single(_) | Routes::Cluster(_) => {}
+        Routes::Standalone(_) | Routes::Cluster(_) => {}
     });
 }

@@ -1,10 +1,11 @@
-//! A cluster's slots, and who serves them.
+//! Redis Cluster's hash slots: which slot a key is in, and which node serves each slot.
 
 use redis::{Value, from_redis_value_ref as parse};
 
+/// The number of hash slots in every Redis Cluster.
 pub(crate) const SLOTS: usize = 16_384;
 
-/// A node as the cluster names it.
+/// A node's address, as the cluster announces it.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Address {
     pub(crate) host: String,
@@ -12,36 +13,38 @@ pub(crate) struct Address {
 }
 
 impl Address {
-    /// A node that does not know a host's name leaves it out, and means the one that we asked.
-    fn new(host: &str, port: u16, asked: &str) -> Self {
-        Self { host: if matches!(host, "" | "?") { asked } else { host }.into(), port }
+    /// The cluster announces an unknown host as `""` or `"?"`. We then use `asked_host`, the host of
+    /// the node that gave us this address.
+    fn new(host: &str, port: u16, asked_host: &str) -> Self {
+        Self { host: if matches!(host, "" | "?") { asked_host } else { host }.into(), port }
     }
 
-    /// From the `3999 10.0.0.2:6381` that follows `MOVED` or `ASK`.
-    pub(crate) fn of_redirect(details: &str, asked: &str) -> Option<Self> {
+    /// Parses the text that follows `MOVED` or `ASK`, such as `3999 10.0.0.2:6381`.
+    pub(crate) fn from_redirect(details: &str, asked_host: &str) -> Option<Self> {
         let (host, port) = details.split_once(' ')?.1.rsplit_once(':')?;
-        Some(Self::new(host, port.parse().ok()?, asked))
+        Some(Self::new(host, port.parse().ok()?, asked_host))
     }
 }
 
+/// The slots from `first` to `last` inclusive, and the nodes that hold them.
 #[derive(Debug)]
-pub(crate) struct Range {
+pub(crate) struct SlotRange {
     pub(crate) first: usize,
     pub(crate) last: usize,
     pub(crate) primary: Address,
     pub(crate) replicas: Vec<Address>,
 }
 
-/// Reads the answer to `CLUSTER SLOTS`.
-pub(crate) fn ranges(answer: &Value, asked: &str) -> Option<Vec<Range>> {
+/// Parses the reply to `CLUSTER SLOTS`. Returns `None` if it is malformed.
+pub(crate) fn ranges(answer: &Value, asked_host: &str) -> Option<Vec<SlotRange>> {
     let address = |node: &Value| {
         let [host, port, ..] = node.as_sequence()? else { return None };
         let host: Option<String> = parse(host).ok()?;
-        Some(Address::new(&host.unwrap_or_default(), parse(port).ok()?, asked))
+        Some(Address::new(&host.unwrap_or_default(), parse(port).ok()?, asked_host))
     };
     let range = |range: &Value| {
         let [first, last, primary, replicas @ ..] = range.as_sequence()? else { return None };
-        Some(Range {
+        Some(SlotRange {
             first: parse(first).ok()?,
             last: parse(last).ok()?,
             primary: address(primary)?,
@@ -51,7 +54,8 @@ pub(crate) fn ranges(answer: &Value, asked: &str) -> Option<Vec<Range>> {
     answer.as_sequence()?.iter().map(range).collect()
 }
 
-/// Only what is inside a key's first braces counts, if there is anything.
+/// The key's hash slot: its CRC16 modulo the number of slots. If the key has text between its first
+/// `{` and the next `}`, only that hash tag is hashed.
 pub(crate) fn slot_of(key: &[u8]) -> usize {
     let tag = key.splitn(2, |&byte| byte == b'{').nth(1).and_then(|rest| {
         let end = rest.iter().position(|&byte| byte == b'}')?;
@@ -73,9 +77,10 @@ mod tests {
 
     #[test]
     fn a_redirect_may_name_any_host_or_none() {
-        let host = |details| Address::of_redirect(details, "asked").map(|address| address.host);
+        let host =
+            |details| Address::from_redirect(details, "asked_host").map(|address| address.host);
         assert_eq!(host("7 ::1:6380").unwrap(), "::1");
-        assert_eq!(host("7 :6380").unwrap(), "asked");
+        assert_eq!(host("7 :6380").unwrap(), "asked_host");
         assert_eq!(host("7"), None);
     }
 }

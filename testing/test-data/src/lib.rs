@@ -20,7 +20,7 @@ use std::{env, fs, io};
 /// Whether `GROUNDWORK_DATA` was set for this build.
 pub const AVAILABLE: bool = cfg!(has_data);
 
-/// Makes a function a test that runs only with the data.
+/// Declares a test that needs the data, and is ignored if `GROUNDWORK_DATA` was not set.
 #[cfg(has_data)]
 #[macro_export]
 macro_rules! test {
@@ -30,7 +30,7 @@ macro_rules! test {
     };
 }
 
-/// Makes a function a test that runs only with the data.
+/// Declares a test that needs the data, and is ignored if `GROUNDWORK_DATA` was not set.
 #[cfg(not(has_data))]
 #[macro_export]
 macro_rules! test {
@@ -58,10 +58,10 @@ pub fn unzipped(file: &str) -> String {
     io::read_to_string(flate2::read::GzDecoder::new(&bytes(file)[..])).expect("gzipped text")
 }
 
-/// The keys of a cache trace.
+/// The keys that the named cache trace requests, in order.
 pub fn trace(name: &str) -> Vec<u64> {
     let text = unzipped(&format!("traces/{name}.txt.gz"));
-    text.lines().map(|line| line.parse().expect("one decimal key a line")).collect()
+    text.lines().map(|line| line.parse().expect("one decimal key per line")).collect()
 }
 
 /// One row of a table, by column name.
@@ -69,13 +69,13 @@ pub fn trace(name: &str) -> Vec<u64> {
 pub struct Row(HashMap<String, String>);
 
 impl Row {
-    /// The cell under `column`.
+    /// Parses this row's cell in `column`.
     pub fn get<T: FromStr<Err: Debug>>(&self, column: &str) -> T {
         self.0[column].parse().expect("the cell has the column's type")
     }
 }
 
-/// The rows of a tab-separated file with one header line. There is at least one.
+/// Reads the rows of a tab-separated file with one header line. Panics if there are none.
 pub fn table(file: &str) -> Vec<Row> {
     let text = text(file);
     let mut lines = text.lines().map(|line| line.split('\t').map(String::from));
@@ -85,7 +85,10 @@ pub fn table(file: &str) -> Vec<Row> {
     rows
 }
 
-/// Asserts that `count_hits`, given a capacity and a trace, gets the hits in `column` for every row.
+/// Checks a cache policy against the hit counts in `traces/expected.tsv`.
+///
+/// For each row, `count_hits` is given the row's capacity and trace, and must return the number in
+/// the row's `column`.
 pub fn check_hits(column: &str, count_hits: impl Fn(usize, &[u64]) -> usize) {
     for row in table("traces/expected.tsv") {
         let hits = count_hits(row.get("capacity"), &trace(&row.get::<String>("trace")));

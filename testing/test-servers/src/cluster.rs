@@ -1,14 +1,18 @@
-//! A Redis Cluster.
+//! Starts a Redis Cluster, and migrates slots and promotes replicas in it.
 
 use crate::{Redis, eventually, free_port};
 
 const SLOTS: usize = 16_384;
 
-/// Primaries that share the slots evenly, and then any replicas.
+/// A running cluster whose primaries share the hash slots evenly.
+///
+/// It never fails over by itself during a test, so a busy machine cannot make it take a slow node
+/// for a dead one. Call [`promote`](Self::promote) for a failover.
 #[derive(Debug)]
 pub struct Cluster {
-    /// In the order of their slots.
+    /// The primaries in the order of their slots, followed by any replicas.
     pub nodes: Vec<Redis>,
+    /// Each node's port for the cluster bus, on which the nodes talk to each other.
     bus_ports: Vec<u16>,
 }
 
@@ -22,13 +26,14 @@ impl Cluster {
     pub fn with_options(shards: usize, mut options: impl FnMut() -> String) -> Self {
         let mut cluster = Self { nodes: Vec::new(), bus_ports: Vec::new() };
         for shard in 0..shards {
-            let (first, last) = (shard * SLOTS / shards, (shard + 1) * SLOTS / shards - 1);
+            let first = shard * SLOTS / shards;
+            let last = (shard + 1) * SLOTS / shards - 1;
             let node = cluster.launch(&options());
             node.ask::<()>(&format!("CLUSTER SET-CONFIG-EPOCH {}", shard + 1));
             node.ask::<()>(&format!("CLUSTER ADDSLOTSRANGE {first} {last}"));
         }
         (1..shards).for_each(|shard| cluster.introduce(shard));
-        cluster.wait_until_whole();
+        cluster.wait_until_ready();
         cluster
     }
 
@@ -37,47 +42,55 @@ impl Cluster {
         self.nodes[0].url()
     }
 
-    /// Adds a node that follows `primary`, and waits until it could take over.
+    /// Adds a replica of the node at index `primary`, and waits until it is ready to take over.
     pub fn add_replica(&mut self, primary: usize) {
         self.launch("");
         let last = self.nodes.len() - 1;
         self.introduce(last);
-        let (replica, follow) =
-            (&self.nodes[last], format!("CLUSTER REPLICATE {}", self.id(primary)));
+        let replica = &self.nodes[last];
+        let follow = format!("CLUSTER REPLICATE {}", self.id(primary));
         eventually("it follows", || replica.try_ask::<()>(&follow).is_ok());
         eventually("it has the data", || {
             replica.ask::<String>("INFO replication").contains("master_link_status:up")
         });
+        // Meeting the others again tells them of its new role sooner than gossip would.
+        self.introduce(last);
         let replicas = format!("CLUSTER REPLICAS {}", self.id(primary));
         eventually("all know it", || {
             self.nodes.iter().all(|node| !node.ask::<Vec<String>>(&replicas).is_empty())
         });
     }
 
-    /// The node that holds keys of this slot.
+    /// Makes the replica at this index of `nodes` take over its primary's slots at once.
+    pub fn promote(&self, replica: usize) {
+        self.nodes[replica].ask::<()>("CLUSTER FAILOVER TAKEOVER");
+    }
+
+    /// The index in `nodes` of the first node that holds a key in this slot.
     pub fn holder_of(&self, slot: u16) -> usize {
         let count = format!("CLUSTER COUNTKEYSINSLOT {slot}");
         self.nodes.iter().position(|node| node.ask::<u64>(&count) > 0).expect("a key in the slot")
     }
 
-    /// Moves a slot, and calls `pause` after each step.
-    pub fn migrate(&self, slot: u16, from: usize, to: usize, mut pause: impl FnMut()) {
-        let (source, target) = (&self.nodes[from], &self.nodes[to]);
+    /// Migrates a slot between two nodes, one key at a time, and calls `after_step` after each step.
+    pub fn migrate(&self, slot: u16, from: usize, to: usize, mut after_step: impl FnMut()) {
+        let source = &self.nodes[from];
+        let target = &self.nodes[to];
         let set = |node: &Redis, state: &str, other| {
             node.ask::<()>(&format!("CLUSTER SETSLOT {slot} {state} {}", self.id(other)));
         };
         set(target, "IMPORTING", from);
         set(source, "MIGRATING", to);
-        pause();
+        after_step();
         let next_key =
             || source.ask::<Vec<String>>(&format!("CLUSTER GETKEYSINSLOT {slot} 1")).pop();
         while let Some(key) = next_key() {
-            source.ask::<()>(&format!("MIGRATE 127.0.0.1 {} {key} 0 5000", target.port));
-            pause();
+            source.ask::<()>(&format!("MIGRATE 127.0.0.1 {} {key} 0 60000", target.port));
+            after_step();
         }
         set(target, "NODE", to);
         set(source, "NODE", to);
-        pause();
+        after_step();
     }
 
     fn id(&self, node: usize) -> String {
@@ -88,12 +101,12 @@ impl Cluster {
         let bus_port = free_port();
         self.bus_ports.push(bus_port);
         self.nodes.push_mut(Redis::with_options(&format!(
-            "cluster-enabled yes\ncluster-port {bus_port}\ncluster-node-timeout 2000\n\
+            "cluster-enabled yes\ncluster-port {bus_port}\ncluster-node-timeout 120000\n\
              repl-diskless-sync-delay 0\n{options}"
         )))
     }
 
-    /// To every earlier node, which is quicker than gossip.
+    /// Introduces a node to every earlier one with `CLUSTER MEET`, which is quicker than gossip.
     fn introduce(&self, node: usize) {
         for (other, bus_port) in self.nodes[..node].iter().zip(&self.bus_ports) {
             self.nodes[node]
@@ -101,9 +114,10 @@ impl Cluster {
         }
     }
 
-    fn wait_until_whole(&self) {
-        let is_whole =
+    /// This takes at least two seconds, since Redis keeps a new primary out of service for that long.
+    fn wait_until_ready(&self) {
+        let is_ready =
             |node: &Redis| node.ask::<String>("CLUSTER INFO").contains("cluster_state:ok");
-        eventually("the cluster is whole", || self.nodes.iter().all(is_whole));
+        eventually("every slot is served", || self.nodes.iter().all(is_ready));
     }
 }

@@ -1,22 +1,22 @@
-//! Asking a test's own HTTP server.
+//! A blocking HTTP client for the servers that a test has started.
 
 use std::time::Duration;
 
 use ureq::Agent;
 use ureq::http::{HeaderMap, Request};
 
-/// A whole response.
+/// An HTTP response, with its body read to the end.
 #[derive(Debug, Clone)]
 pub struct Reply {
     /// Its status, or 0 if the connection failed.
     pub status: u16,
-    /// Its body.
+    /// Its body, or the error's message if the connection failed.
     pub body: String,
     headers: HeaderMap,
 }
 
 impl Reply {
-    /// The value of a header, or `""`.
+    /// The value of a header, or `""` if there is no such header.
     pub fn header(&self, name: &str) -> &str {
         self.headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
     }

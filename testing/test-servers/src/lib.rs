@@ -1,7 +1,7 @@
 //! Starts real servers for tests, on free loopback ports, and stops them when they are dropped.
 //!
-//! A test that needs one is marked `#[ignore]`, and lies in a test target named for the program:
-//! `redis`, `nginx` or `caddy`. `cargo xtask ci` runs those whose program is installed.
+//! A test that needs a server is marked `#[ignore]`, and belongs in a test target named after the
+//! program: `redis`, `nginx` or `caddy`. `cargo xtask ci` runs the targets whose program is installed.
 //!
 //! ```no_run
 //! let redis = test_servers::Redis::start();
@@ -14,6 +14,7 @@
 mod certificates;
 mod cluster;
 mod http;
+mod ports;
 mod process;
 mod redis;
 mod relay;
@@ -22,6 +23,7 @@ mod relay;
 pub use certificates::Certificates;
 pub use cluster::Cluster;
 pub use http::{Reply, request};
-pub use process::{Process, eventually, free_port, program};
+pub use ports::free_port;
+pub use process::{Process, eventually, program};
 pub use redis::Redis;
 pub use relay::Relay;

@@ -8,19 +8,19 @@ use tempfile::TempDir;
 
 use crate::{Process, eventually, free_port, program};
 
-/// A server that keeps nothing on disk.
+/// A running Redis server that saves no data to disk.
 #[derive(Debug)]
 pub struct Redis {
-    /// To signal or kill it.
+    /// The server's process, for a test to signal or kill.
     pub process: Process,
-    /// Where it listens without TLS.
+    /// The port on which it listens without TLS.
     pub port: u16,
     options: String,
     folder: TempDir,
 }
 
 impl Redis {
-    /// The password that [`ask`](Self::ask) gives, if a test's options require it.
+    /// The password that [`ask`](Self::ask) sends if the server's options contain `requirepass`.
     pub const PASSWORD: &str = "open-sesame";
 
     /// A server with no password.
@@ -30,7 +30,8 @@ impl Redis {
 
     /// A server with these lines in its configuration file.
     pub fn with_options(options: &str) -> Self {
-        let (port, folder) = (free_port(), TempDir::new().expect("a folder"));
+        let port = free_port();
+        let folder = TempDir::new().expect("a folder");
         let options = format!("bind 127.0.0.1\nport {port}\nsave \"\"\n{options}\n");
         let redis = Self { process: launch(&folder, &options, port), port, options, folder };
         redis.wait_until_ready();
@@ -49,7 +50,7 @@ impl Redis {
         format!("redis://127.0.0.1:{}", self.port)
     }
 
-    /// Runs a command whose words are separated by spaces.
+    /// Runs a command whose arguments are separated by spaces, on a new connection. Panics if it fails.
     #[track_caller]
     pub fn ask<T: FromRedisValue>(&self, command: &str) -> T {
         self.try_ask(command).unwrap_or_else(|error| panic!("{command}: {error}"))
@@ -58,7 +59,7 @@ impl Redis {
     /// Like [`ask`](Self::ask), for a command that may fail.
     ///
     /// # Errors
-    /// If it does.
+    /// If the server cannot be reached, or replies with an error.
     pub fn try_ask<T: FromRedisValue>(&self, command: &str) -> RedisResult<T> {
         let mut connection = Client::open(self.url())?.get_connection()?;
         if self.options.contains("requirepass") {

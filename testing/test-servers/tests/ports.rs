@@ -1,4 +1,5 @@
-//! A port that answers too early makes a test run before its server is up.
+//! `Process::listening` takes a port that accepts connections to mean that its server is up. So
+//! nothing else may ever accept one on a port that `free_port` has returned.
 
 use std::env;
 use std::net::{Ipv4Addr, TcpStream};

@@ -1,4 +1,4 @@
-//! Keys, changes of quota, several limits at once, and remembered refusals.
+//! Stored keys, changes of quota, several limits at once, and cached refusals.
 
 use std::thread;
 use std::time::Duration;
@@ -6,7 +6,7 @@ use std::time::Duration;
 use ratelimit_redis::{Kind, Limit, LimitError, Quota};
 use test_servers::{Cluster, Redis};
 
-use crate::{Gateway, KINDS, limit, pattern};
+use crate::{Gateway, KINDS, LONG_DEADLINE, limit, pattern};
 
 #[test]
 fn a_limit_that_would_not_be_exact_is_an_error() {
@@ -23,12 +23,16 @@ fn a_limit_that_would_not_be_exact_is_an_error() {
 #[ignore = "needs redis-server: cargo xtask ci runs it"]
 fn a_key_hides_its_client_and_expires_once_it_has_recovered() {
     let redis = Redis::start();
-    let gateway = Gateway::patient(redis.url(), None);
+    let gateway = Gateway::new(redis.url(), LONG_DEADLINE);
     let server_millis = || {
         let (seconds, micros): (u128, u128) = redis.ask("TIME");
         seconds * 1_000 + micros / 1_000
     };
-    for (kind, limit) in KINDS.map(|kind| (kind, limit("login", kind, "7/y"))) {
+    // This runs on the server's real clock, so choose a window that will not end during the test.
+    let today = server_millis() / 86_400_000;
+    let days = (365..).find(|days| (today + 1) % days != 0).unwrap();
+    for kind in KINDS {
+        let limit = limit("login", kind, &format!("7/{days}d"));
         let key = format!("groundwork:rl1:{{ba7816bf8f01cfea414140de5dae2223}}:{kind}:login");
         for _ in 0..7 {
             let before = server_millis();
@@ -44,7 +48,7 @@ fn a_key_hides_its_client_and_expires_once_it_has_recovered() {
 #[ignore = "needs redis-server: cargo xtask ci runs it"]
 fn stored_values_of_the_first_layout_are_read() {
     let redis = Redis::start();
-    let (gateway, clock) = Gateway::frozen(redis.url());
+    let (gateway, clock) = Gateway::with_manual_clock(redis.url());
     let now = clock.now().nanos() / 1_000;
     for (kind, command, numbers) in [
         (Kind::FixedWindow, "SET", format!("'<ddddd',{now},{now},3,0,60e6")),
@@ -65,7 +69,7 @@ fn stored_values_of_the_first_layout_are_read() {
 #[ignore = "needs redis-server: cargo xtask ci runs it"]
 fn a_changed_quota_holds_at_once_and_use_carries_over() {
     let redis = Redis::start();
-    let (gateway, clock) = Gateway::frozen(redis.url());
+    let (gateway, clock) = Gateway::with_manual_clock(redis.url());
     for kind in KINDS {
         let calls = |quota, count| {
             let limit = limit("rule", kind, quota);
@@ -87,12 +91,13 @@ fn a_changed_quota_holds_at_once_and_use_carries_over() {
 #[ignore = "needs redis-server: cargo xtask ci runs it"]
 fn gateways_that_disagree_about_the_window_still_hold_a_limit() {
     let redis = Redis::start();
-    let (gateway, clock) = Gateway::frozen(redis.url());
+    let (gateway, clock) = Gateway::with_manual_clock(redis.url());
     clock.advance(Duration::from_secs(25));
     for kind in KINDS {
         let both = [limit("rule", kind, "4/min"), limit("rule", kind, "4/10s")];
-        let mut turns = both.iter().cycle();
-        let calls = pattern(8, || gateway.check(turns.next().unwrap(), "client", 1).allowed());
+        let mut alternating = both.iter().cycle();
+        let calls =
+            pattern(8, || gateway.check(alternating.next().unwrap(), "client", 1).allowed());
         assert_eq!(calls, "YYYYnnnn", "{kind}");
     }
 }
@@ -100,11 +105,12 @@ fn gateways_that_disagree_about_the_window_still_hold_a_limit() {
 #[test]
 #[ignore = "needs redis-server: cargo xtask ci runs it"]
 fn several_limits_are_charged_all_or_nothing() {
-    let (single, cluster) = (Redis::start(), Cluster::start(2));
+    let single = Redis::start();
+    let cluster = Cluster::start(2);
     for (url, kind) in
         [single.url(), cluster.url()].iter().flat_map(|url| KINDS.map(|it| (url, it)))
     {
-        let (gateway, _clock) = Gateway::frozen(url.clone());
+        let (gateway, _clock) = Gateway::with_manual_clock(url.clone());
         for route_client in ["ada", "everyone"] {
             let group = limit(&format!("group of {route_client}"), kind, "10/min");
             let calls = pattern(5, || {
@@ -116,8 +122,8 @@ fn several_limits_are_charged_all_or_nothing() {
         assert_eq!(gateway.limiter.store_errors(), 0);
     }
 
-    // Refunds that overlap other callers' charges.
-    let (gateway, _clock) = Gateway::frozen(cluster.url());
+    // Refunds must also be exact when they overlap other callers' charges.
+    let (gateway, _clock) = Gateway::with_manual_clock(cluster.url());
     for kind in [Kind::FixedWindow, Kind::SlidingCounter, Kind::SlidingLog, Kind::TokenBucket] {
         let own = limit("own", kind, "1000/min");
         let both =
@@ -132,11 +138,11 @@ fn several_limits_are_charged_all_or_nothing() {
 
 #[test]
 #[ignore = "needs redis-server: cargo xtask ci runs it"]
-fn a_throttled_client_is_refused_without_asking_but_never_for_too_long() {
+fn a_throttled_client_is_refused_from_the_cache_until_its_retry_time_or_for_a_second() {
     let redis = Redis::start();
-    let (gateway, clock) = Gateway::frozen(redis.url());
+    let (gateway, clock) = Gateway::with_manual_clock(redis.url());
     let slow = limit("slow", Kind::TokenBucket, "3/min");
-    // Whether it was allowed, and whether Redis was asked.
+    // Returns whether the request was allowed, and whether it reached Redis.
     let ask = |limit, cost| {
         let before = redis.calls_of("evalsha");
         (gateway.check(limit, "client", cost).allowed(), redis.calls_of("evalsha") > before)
@@ -159,12 +165,12 @@ fn a_throttled_client_is_refused_without_asking_but_never_for_too_long() {
 #[ignore = "needs redis-server: cargo xtask ci runs it"]
 fn clients_spread_evenly_over_six_shards() {
     let cluster = Cluster::start(6);
-    let (gateway, _clock) = Gateway::frozen(cluster.url());
+    let (gateway, _clock) = Gateway::with_manual_clock(cluster.url());
     let rule = limit("{rule}", Kind::TokenBucket, "1/h");
-    // Braces in a client's name would void a tag that was not encoded.
+    // If the client's name were not hashed, these braces would put every key in one slot or void the tag.
     (0..3_000).for_each(|id| assert!(gateway.check(&rule, &format!("}}{{}}{id}"), 1).allowed()));
     let sizes: Vec<u64> = cluster.nodes.iter().map(|node| node.ask("DBSIZE")).collect();
-    // Four standard deviations.
+    // The tags are the same in every run. 82 is four standard deviations of a uniform spread.
     assert!(sizes.iter().all(|size| size.abs_diff(500) < 82), "{sizes:?}");
     assert_eq!(sizes.iter().sum::<u64>(), 3_000);
 }

@@ -1,4 +1,4 @@
-//! The limiter, against real servers.
+//! Tests of the limiter against real Redis servers and clusters.
 
 mod differential;
 mod limits;
@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use ratelimit::{ManualClock, Time};
 use ratelimit_redis::{Kind, Limit, Link, Outcome, RedisLimiter, Settings};
-use tokio::runtime::Runtime;
+use tokio::runtime::{Builder, Runtime};
 
 const KINDS: [Kind; 5] = [
     Kind::FixedWindow,
@@ -25,32 +25,35 @@ fn limit(name: &str, kind: Kind, quota: &str) -> Limit {
     Limit::new(name, kind, quota.parse().unwrap()).unwrap()
 }
 
-/// A limiter to call from threads.
+/// So long that a busy machine does not make a call time out.
+const LONG_DEADLINE: Duration = Duration::from_secs(20);
+
+/// A limiter with its own runtime, so that tests can call it synchronously from any thread.
 struct Gateway {
     limiter: RedisLimiter,
     runtime: Runtime,
 }
 
+fn link(runtime: &Runtime, url: String, deadline: Duration) -> Link {
+    let _inside = runtime.enter();
+    Link::with_settings(Settings { deadline, ..Settings::new(url) }).unwrap()
+}
+
 impl Gateway {
-    fn with(settings: Settings, clock: Option<&ManualClock>) -> Self {
+    /// A gateway that uses the server's clock.
+    fn new(url: String, deadline: Duration) -> Self {
         let runtime = Runtime::new().unwrap();
-        let link = runtime.block_on(async { Link::with_settings(settings).unwrap() });
-        let limiter = match clock {
-            Some(clock) => RedisLimiter::with_clock(link, clock),
-            None => RedisLimiter::new(link),
-        };
-        Self { limiter, runtime }
+        Self { limiter: RedisLimiter::new(link(&runtime, url, deadline)), runtime }
     }
 
-    /// One that a busy machine cannot make time out.
-    fn patient(url: String, clock: Option<&ManualClock>) -> Self {
-        Self::with(Settings { deadline: Duration::from_secs(20), ..Settings::new(url) }, clock)
-    }
-
-    fn frozen(url: String) -> (Self, ManualClock) {
+    /// A gateway whose clock stands at [`MIDNIGHT`] until the test moves it.
+    fn with_manual_clock(url: String) -> (Self, ManualClock) {
         let clock = ManualClock::new();
         clock.set(MIDNIGHT);
-        (Self::patient(url, Some(&clock)), clock)
+        // Without worker threads, each of the tests' many sequential calls is quicker.
+        let runtime = Builder::new_current_thread().enable_all().build().unwrap();
+        let limiter = RedisLimiter::with_clock(link(&runtime, url, LONG_DEADLINE), &clock);
+        (Self { limiter, runtime }, clock)
     }
 
     fn check(&self, limit: &Limit, client: &str, cost: u64) -> Outcome {
@@ -66,7 +69,7 @@ impl Gateway {
     }
 }
 
-/// `Y` for each of `calls` that is allowed, and `n` for each that is not.
+/// Calls `allows` this many times, and returns a `Y` for each true and an `n` for each false.
 fn pattern(calls: usize, mut allows: impl FnMut() -> bool) -> String {
     (0..calls).map(|_| if allows() { 'Y' } else { 'n' }).collect()
 }

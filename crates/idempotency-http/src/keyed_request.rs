@@ -1,38 +1,51 @@
-//! One request that has a key, from its claim to its response.
+//! Handles one request that has an idempotency key: claims the key, runs the handler or replays the
+//! stored response, and turns the store's errors into statuses.
 
 use std::fmt::Display;
 use std::panic::AssertUnwindSafe;
+use std::time::Duration;
 
 use bytes::Bytes;
 use futures_util::FutureExt;
 use http::request::Parts;
 use http::{Response, StatusCode};
 use http_body::Body;
-use idempotency::{Attempt, Done, Error, Key, LeaseError, Store};
+use idempotency::{Attempt, Done, Error, Key, Lease, LeaseError, Store};
 use problem_json::{problem, retry_after};
-use tokio::time::timeout;
+use tokio::time::{Sleep, timeout};
 use tower::BoxError;
 
-use crate::layer::{IdempotencyLayer, Limits};
-use crate::response::{keep, replay, untouched};
+use crate::response::{capture, pass_through, replay};
 use crate::{Finality, IdempotencyKey, ResponseBody, key};
 
-pub(crate) struct Exchange {
+/// The layer's limits on one request. The sizes are of bodies, in bytes.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Limits {
+    pub(crate) request_size: usize,
+    pub(crate) response_size: usize,
+    pub(crate) run_time: Duration,
+}
+
+/// A request whose caller and key are known, and whose body has been read.
+pub(crate) struct KeyedRequest {
     pub(crate) scope: String,
     pub(crate) id: String,
     pub(crate) head: Parts,
     pub(crate) body: Bytes,
 }
 
-/// The handler's response is not to be kept.
+/// The error by which the operation frees its key, when the handler's response is not to be stored.
 struct Retryable;
 
 type Reply<B, E> = Result<Response<ResponseBody<B>>, E>;
 
-impl Exchange {
+impl KeyedRequest {
+    /// Runs `handler` if this request wins its key, and otherwise answers from the store.
     pub(crate) async fn run<St, F, B, E>(
         self,
-        layer: &IdempotencyLayer<St>,
+        store: &St,
+        lease: Lease<Sleep>,
+        limits: Limits,
         handler: impl FnOnce(Parts, Bytes) -> F,
     ) -> Reply<B, E>
     where
@@ -42,8 +55,8 @@ impl Exchange {
     {
         let Self { scope, id, mut head, body } = self;
         let key = Key { scope: &scope, id: &id, fingerprint: key::fingerprint(&head, &body) };
-        let mut ours = None;
-        let place = &mut ours;
+        let mut own_reply = None;
+        let slot = &mut own_reply;
         let operation = |Attempt { key, token }: Attempt<'_>| {
             head.extensions.insert(IdempotencyKey {
                 scope: key.scope.into(),
@@ -52,24 +65,24 @@ impl Exchange {
             });
             async move {
                 let (record, reply) =
-                    handle(async { handler(head, body).await }, layer.limits).await;
-                *place = Some(reply);
+                    run_handler(async { handler(head, body).await }, limits).await;
+                *slot = Some(reply);
                 record
             }
         };
-        let told = layer.terms().run(&*layer.store, key, operation).await;
-        match &told {
+        let result = lease.run(store, key, operation).await;
+        match &result {
             Err(error @ (LeaseError::Lost(_) | LeaseError::Unconfirmed(..))) => {
                 tracing::error!(scope, %error, "an idempotency key was not honoured");
             }
-            // The store logs its own outage once, which each request need not repeat.
+            // The Redis link logs an outage once, so each request logs it only at the debug level.
             Err(LeaseError::Unavailable(error)) => {
                 tracing::debug!(%error, "a request was turned away");
             }
             _ => {}
         }
-        // If the handler ran here, its client is told what it did, whether or not that was recorded.
-        ours.unwrap_or_else(|| Ok(answer_for(told)))
+        // If the handler ran here, its client gets its response, whether or not that was recorded.
+        own_reply.unwrap_or_else(|| Ok(response_without_running(result)))
     }
 }
 
@@ -79,8 +92,8 @@ impl Display for Retryable {
     }
 }
 
-/// Gives what to record, and what to reply.
-async fn handle<B, E>(
+/// Runs the handler under the time limit. Returns the record to store, and the reply to the client.
+async fn run_handler<B, E>(
     handler: impl Future<Output = Result<Response<B>, E>>,
     limits: Limits,
 ) -> (Result<Bytes, Retryable>, Reply<B, E>)
@@ -90,9 +103,9 @@ where
     let to_the_end = async {
         let response = handler.await?;
         if Finality::of(&response) == Finality::Retryable {
-            return Ok((Err(Retryable), untouched(response)));
+            return Ok((Err(Retryable), pass_through(response)));
         }
-        let (record, response) = keep(response, limits.response_size).await;
+        let (record, response) = capture(response, limits.response_size).await;
         Ok((Ok(record), response))
     };
     let error = match timeout(limits.run_time, AssertUnwindSafe(to_the_end).catch_unwind()).await {
@@ -104,14 +117,15 @@ where
     let detail = "The request failed, and may have been partly carried out.";
     let failure =
         problem::<http_body_util::Empty<Bytes>>(StatusCode::INTERNAL_SERVER_ERROR, detail, []);
-    let (record, response) = keep(failure, usize::MAX).await;
+    let (record, response) = capture(failure, usize::MAX).await;
     (Ok(record), error.map_or(Ok(response), Err))
 }
 
-fn answer_for<B, S>(
-    told: Result<Done<Bytes>, LeaseError<Bytes, Retryable, S>>,
+/// The response to a request whose handler did not run: a replay, or the reason that it was refused.
+fn response_without_running<B, S>(
+    result: Result<Done<Bytes>, LeaseError<Bytes, Retryable, S>>,
 ) -> Response<ResponseBody<B>> {
-    let (status, detail) = match told {
+    let (status, detail) = match result {
         Ok(Done { value, .. }) => return replay(value),
         Err(LeaseError::Plain(Error::Mismatch)) => {
             let detail = "This Idempotency-Key was already used for a different request.";

@@ -14,7 +14,7 @@ use crate::{key, pause, poll, store};
 
 type Log = Mutex<Vec<String>>;
 
-/// The async twin of `world::run`. It can be cancelled just before and just after each effect.
+/// The async version of `world::run`. It can be cancelled just before and just after each effect.
 async fn body<'a>(
     steps: AsyncSteps<'a, String>,
     plan: &[(Goes, Goes)],
@@ -60,31 +60,35 @@ fn both_kinds_of_saga_survive_a_fault_at_every_step_and_every_undo() {
     }
 }
 
-/// Whatever goes wrong and wherever it is cancelled, a retry never repeats a step that stands.
+/// Whatever goes wrong and wherever it is cancelled, a retry never repeats a step whose effect remains.
 #[test]
 fn a_retried_saga_never_charges_twice() {
     for (plan, polls) in every_plan().flat_map(|plan| (0..14).map(move |polls| (plan, polls))) {
         spec_kit::restart();
-        let (store, log) = (store(), Log::default());
+        let store = store();
+        let log = Log::default();
         let mut attempt =
             Box::pin(store.run_saga_async(key("k"), |steps| body(steps, &plan, &log)));
         let ended = (0..polls).any(|_| poll(&mut attempt).is_ready());
         drop(attempt);
 
         let happened = |what: String| entries(&log).iter().any(|entry| entry.starts_with(&what));
-        let stands = |(&(action, undo), name): (&(Goes, Goes), &str)| {
+        let effect_remains = |(&(action, undo), name): (&(Goes, Goes), &str)| {
             action == Well
                 && happened(name.into())
                 && !(undo == Well && happened(format!("undo {name}")))
         };
-        let any_stands = plan.iter().zip(NAMES).any(stands);
+        let any_effect_remains = plan.iter().zip(NAMES).any(effect_remains);
         let mut ran_again = false;
         _ = store.run_saga(key("k"), |_| {
             ran_again = true;
             Ok(0)
         });
-        assert!(!(ran_again && any_stands), "{plan:?}, cancelled after {polls}");
-        assert!(ran_again || any_stands || !ended, "{plan:?} was all undone, so its key is free");
+        assert!(!(ran_again && any_effect_remains), "{plan:?}, cancelled after {polls}");
+        assert!(
+            ran_again || any_effect_remains || !ended,
+            "{plan:?} was all undone, so its key is free"
+        );
     }
 }
 
@@ -93,8 +97,10 @@ fn cancelled(step: &'static str) -> Fault<String> {
 }
 
 #[test]
-fn a_saga_cancelled_just_past_the_charge_names_what_stands() {
-    let (store, log, plan) = (store(), Log::default(), [(Well, Well); 3]);
+fn a_saga_cancelled_just_past_the_charge_names_the_uncompensated_steps() {
+    let store = store();
+    let log = Log::default();
+    let plan = [(Well, Well); 3];
     let mut attempt = Box::pin(store.run_saga_async(key("k"), |steps| body(steps, &plan, &log)));
     while entries(&log).len() < 2 {
         assert!(poll(&mut attempt).is_pending());

@@ -1,9 +1,9 @@
-//! Cancellation and the cap on a scope, under each checker.
+//! Races on cancellation and on the limit per scope, run on real threads and under loom and shuttle.
 
 use std::future::pending;
 use std::sync::Arc;
 
-use idempotency::{Done, ManualClock, Origin, Settings};
+use idempotency::{Done, ManualClock, MemorySettings, Origin};
 use spec_kit::{expect, race};
 
 use crate::{Numbers, key, poll, store};
@@ -31,8 +31,7 @@ fn a_cancellation_strands_nobody() {
 #[test]
 fn a_scope_never_passes_its_cap() {
     race(|crowd| {
-        let settings =
-            Settings { max_records_a_scope: Some(1), ..Settings::on(&ManualClock::new()) };
+        let settings = MemorySettings::with_clock(&ManualClock::new()).max_records_per_scope(1);
         let store = Arc::new(Numbers::with_settings(settings).unwrap());
         let ran = crowd
             .repeat(&store, |store, turn| store.run(key(&turn.id.to_string()), || Ok(0)).is_ok());

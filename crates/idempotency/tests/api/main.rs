@@ -1,4 +1,4 @@
-//! All that is beyond the labs' cores.
+//! Tests of the parts of the API that the labs do not cover.
 
 mod asynchronous;
 mod conformance;
@@ -30,7 +30,7 @@ fn poll<F: Future>(future: &mut Pin<Box<F>>) -> Poll<F::Output> {
     future.as_mut().poll(&mut Context::from_waker(Waker::noop()))
 }
 
-/// A point at which a future can be cancelled.
+/// Returns `Pending` once, which gives a test a point at which to cancel the future.
 async fn pause() {
     let mut paused = false;
     poll_fn(|context| {

@@ -1,4 +1,4 @@
-//! A key's scope and id, as the store keeps them.
+//! The key of the in-memory store's map: an owned copy of a request's scope and id.
 
 use std::hash::{Hash, Hasher};
 
@@ -6,15 +6,16 @@ use smallvec::SmallVec;
 
 use crate::Key;
 
-/// A scope and an id, end to end. Where they meet is kept, so no text can fake the join.
+/// A scope and an id, concatenated. The scope's length is kept, so `("ab", "c")` and `("a", "bc")`
+/// are different keys.
 #[derive(PartialEq, Eq)]
-pub(crate) struct Name {
-    /// A UUID and a short scope lie in the table itself, so finding them follows no pointer.
+pub(crate) struct OwnedKey {
+    /// 48 bytes hold a UUID and a short scope inline, so a usual lookup follows no pointer.
     text: SmallVec<[u8; 48]>,
     scope_len: usize,
 }
 
-impl Name {
+impl OwnedKey {
     #[inline]
     pub(crate) fn of(key: Key<'_>) -> Self {
         let mut text = SmallVec::new();
@@ -26,30 +27,30 @@ impl Name {
 
     #[inline]
     pub(crate) fn is(&self, key: Key<'_>) -> bool {
-        self.parts() == Parts::of(key)
+        self.borrowed() == BorrowedKey::of(key)
     }
 
     #[inline]
-    fn parts(&self) -> Parts<'_> {
+    fn borrowed(&self) -> BorrowedKey<'_> {
         let (scope, id) = self.text.split_at(self.scope_len);
-        Parts { scope, id }
+        BorrowedKey { scope, id }
     }
 }
 
-impl Hash for Name {
+impl Hash for OwnedKey {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        self.parts().hash(hasher);
+        self.borrowed().hash(hasher);
     }
 }
 
-/// Hashes as the [`Name`] of the same key does, without the copy.
+/// A scope and an id for a lookup. It has the same hash as their [`OwnedKey`], and copies nothing.
 #[derive(PartialEq, Eq, Hash)]
-pub(crate) struct Parts<'a> {
+pub(crate) struct BorrowedKey<'a> {
     scope: &'a [u8],
     id: &'a [u8],
 }
 
-impl<'a> Parts<'a> {
+impl<'a> BorrowedKey<'a> {
     #[inline]
     pub(crate) fn of(key: Key<'a>) -> Self {
         Self { scope: key.scope.as_bytes(), id: key.id.as_bytes() }

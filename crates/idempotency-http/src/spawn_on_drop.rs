@@ -1,4 +1,4 @@
-//! Work that goes on when its client has gone.
+//! Lets a handler run to its end after its client has disconnected.
 
 use std::pin::Pin;
 use std::task::{Context, Poll};
@@ -6,23 +6,23 @@ use std::task::{Context, Poll};
 use futures_util::future::BoxFuture;
 use tokio::runtime::Handle;
 
-/// A future that becomes a task if it is dropped before its end.
+/// A future that is spawned as a tokio task if it is dropped before it finishes.
 ///
-/// A server drops a request's future when the client disconnects. That would stop a handler half way,
-/// and the retry would do the first half again. To spawn only then keeps the usual case cheap.
-pub(crate) struct Unstoppable<T: Send + 'static>(Option<BoxFuture<'static, T>>);
+/// A server drops a request's future when the client disconnects. That would stop the handler halfway,
+/// and a retry would repeat the first half. Spawning only on drop saves the usual request a task.
+pub(crate) struct SpawnOnDrop<T: Send + 'static>(Option<BoxFuture<'static, T>>);
 
-impl<T: Send> Unstoppable<T> {
+impl<T: Send> SpawnOnDrop<T> {
     pub(crate) fn new(work: impl Future<Output = T> + Send + 'static) -> Self {
         Self(Some(Box::pin(work)))
     }
 }
 
-impl<T: Send> Future for Unstoppable<T> {
+impl<T: Send> Future for SpawnOnDrop<T> {
     type Output = T;
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<T> {
-        // Taken out, so that work which panics is not spawned.
+        // The future is taken out while it is polled, so that it is not spawned if it panics.
         let mut work = self.0.take().expect("a future is not polled after its end");
         let output = work.as_mut().poll(context);
         self.0 = output.is_pending().then_some(work);
@@ -30,7 +30,7 @@ impl<T: Send> Future for Unstoppable<T> {
     }
 }
 
-impl<T: Send> Drop for Unstoppable<T> {
+impl<T: Send> Drop for SpawnOnDrop<T> {
     fn drop(&mut self) {
         if let Some(work) = self.0.take()
             && let Ok(runtime) = Handle::try_current()

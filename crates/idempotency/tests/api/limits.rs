@@ -2,13 +2,16 @@
 
 use std::time::Duration;
 
-use idempotency::{ConfigError, Duplicates, Error, Key, ManualClock, Origin, Settings};
+use idempotency::{ConfigError, Duplicates, Error, Key, ManualClock, MemorySettings, Origin};
 
 use crate::{Numbers, key, pause, poll, store};
 
-fn bounded(max_records: usize, max_records_a_scope: Option<usize>) -> (Numbers, ManualClock) {
+fn bounded(max_records: usize, max_records_per_scope: Option<usize>) -> (Numbers, ManualClock) {
     let clock = ManualClock::new();
-    let settings = Settings { max_records, max_records_a_scope, ..Settings::on(&clock) };
+    let mut settings = MemorySettings::with_clock(&clock).max_records(max_records);
+    if let Some(per_scope) = max_records_per_scope {
+        settings = settings.max_records_per_scope(per_scope);
+    }
     (Numbers::with_settings(settings).unwrap(), clock)
 }
 
@@ -71,7 +74,8 @@ fn a_replay_allocates_nothing() {
 
 #[test]
 fn an_empty_or_huge_key_runs_nothing() {
-    let (store, long): (Numbers, _) = (store(), "k".repeat(1_025));
+    let store: Numbers = store();
+    let long = "k".repeat(1_025);
     for key in [key(""), key(&long), Key::new(&long, "k")] {
         assert_eq!(store.run(key, || unreachable!()), Err(Error::InvalidKey));
     }
@@ -79,21 +83,20 @@ fn an_empty_or_huge_key_runs_nothing() {
 }
 
 #[test]
-fn settings_that_remember_nothing_are_errors_and_for_ever_is_not() {
-    let with = |change: fn(&mut Settings)| {
-        let mut settings = Settings::on(&ManualClock::new());
-        change(&mut settings);
+fn zero_settings_are_errors_and_an_unlimited_lifetime_is_not() {
+    let with = |change: fn(MemorySettings) -> MemorySettings| {
+        let settings = change(MemorySettings::with_clock(&ManualClock::new()));
         Numbers::with_settings(settings).map(|store| (run(&store, "s", 0), run(&store, "s", 0)))
     };
-    assert_eq!(with(|it| it.lifetime = Duration::ZERO), Err(ConfigError::NoLifetime));
-    assert_eq!(with(|it| it.max_records = 0), Err(ConfigError::NoRoom));
-    assert_eq!(with(|it| it.max_records_a_scope = Some(0)), Err(ConfigError::NoRoom));
-    assert_eq!(with(|it| it.lifetime = Duration::MAX), Ok((Ok(Origin::First), Ok(Origin::Replay))));
+    assert_eq!(with(|it| it.lifetime(Duration::ZERO)), Err(ConfigError::NoLifetime));
+    assert_eq!(with(|it| it.max_records(0)), Err(ConfigError::NoRoom));
+    assert_eq!(with(|it| it.max_records_per_scope(0)), Err(ConfigError::NoRoom));
+    assert_eq!(with(|it| it.lifetime(Duration::MAX)), Ok((Ok(Origin::First), Ok(Origin::Replay))));
 }
 
 #[test]
-fn a_duplicate_can_be_told_at_once() {
-    let settings = Settings { duplicates: Duplicates::Refuse, ..Settings::on(&ManualClock::new()) };
+fn a_duplicate_can_be_refused_at_once() {
+    let settings = MemorySettings::with_clock(&ManualClock::new()).duplicates(Duplicates::Refuse);
     let store = Numbers::with_settings(settings).unwrap();
     let mut running = Box::pin(store.run_async(key("0"), async {
         pause().await;

@@ -1,23 +1,23 @@
-//! The store in this process, against the specs of every store.
+//! Runs the conformance tests on the in-memory store.
 
 use std::time::Duration;
 
 use checked_sync::block_on;
-use idempotency::{ManualClock, MemoryStore, Settings};
+use idempotency::{ManualClock, MemorySettings, MemoryStore};
 
-use crate::conformance::{LIFETIME, Rig, conforms};
+use crate::conformance::{Fixture, LIFETIME, conforms};
 
 struct InMemory(MemoryStore<Vec<u8>>, ManualClock);
 
 impl Default for InMemory {
     fn default() -> Self {
         let clock = ManualClock::new();
-        let settings = Settings { lifetime: Self::TICK * LIFETIME, ..Settings::on(&clock) };
+        let settings = MemorySettings::with_clock(&clock).lifetime(Self::TICK * LIFETIME);
         Self(MemoryStore::new(settings).unwrap(), clock)
     }
 }
 
-impl Rig for InMemory {
+impl Fixture for InMemory {
     type Store = MemoryStore<Vec<u8>>;
     const TICK: Duration = Duration::from_secs(1);
 

@@ -1,4 +1,4 @@
-//! Tasks in place of threads.
+//! `run_async`: duplicates and cancellation among async tasks.
 
 use std::future::pending;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
@@ -12,12 +12,14 @@ use crate::{Numbers, key, pause, poll, store};
 
 #[test]
 fn twenty_five_tasks_make_one_execution() {
-    let (store, runs): (Numbers, _) = (store(), AtomicUsize::new(0));
+    let store: Numbers = store();
+    let runs = AtomicUsize::new(0);
     let operation = || async {
         pause().await;
         Ok(runs.fetch_add(1, SeqCst))
     };
-    // All start on one thread, where none may be taken for the owner. Each then ends on its own.
+    // All the tasks start on one thread, and no duplicate may be mistaken for the owner asking for its
+    // own key. Each then finishes on a thread of its own.
     let mut tasks: Vec<_> =
         (0..25).map(|_| Box::pin(store.run_async(key("k"), operation()))).collect();
     assert!(tasks.iter_mut().all(|task| poll(task).is_pending()));

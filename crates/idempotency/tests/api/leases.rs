@@ -1,4 +1,4 @@
-//! A leased run, on a manual clock. A sleep lasts until the next poll.
+//! `Lease::run` on a manual clock. Its sleeps last until the next poll, so no test waits for real.
 
 use std::cell::Cell;
 use std::convert::Infallible;
@@ -9,13 +9,13 @@ use std::time::Duration;
 
 use checked_sync::block_on;
 use idempotency::{
-    Done, Duplicates, Error, Lease, LeaseError, ManualClock, MemoryStore, Origin, Settings,
+    Done, Duplicates, Error, Lease, LeaseError, ManualClock, MemorySettings, MemoryStore, Origin,
 };
 
 use crate::{key, pause, poll};
 
-type Ending = Result<u32, &'static str>;
-type Told = Result<Done<u32>, LeaseError<u32, &'static str, Infallible>>;
+type OperationResult = Result<u32, &'static str>;
+type RunResult = Result<Done<u32>, LeaseError<u32, &'static str, Infallible>>;
 
 struct World {
     store: MemoryStore<u32>,
@@ -25,16 +25,20 @@ struct World {
 impl World {
     fn new() -> Self {
         let clock = ManualClock::new();
-        Self { store: MemoryStore::new(Settings::on(&clock)).unwrap(), clock }
+        Self { store: MemoryStore::new(MemorySettings::with_clock(&clock)).unwrap(), clock }
     }
 
-    async fn run(&self, duplicates: Duplicates, operation: impl Future<Output = Ending>) -> Told {
+    async fn run(
+        &self,
+        duplicates: Duplicates,
+        operation: impl Future<Output = OperationResult>,
+    ) -> RunResult {
         let lease = Lease::new(|_| pause()).length(Duration::from_secs(5)).duplicates(duplicates);
         lease.run(&self.store, key("k"), |_| operation).await
     }
 
-    /// An owner whose operation has started, and gives 1 once `may_end`.
-    fn start<'a>(&'a self, may_end: &'a Cell<bool>) -> Pin<Box<impl Future<Output = Told>>> {
+    /// Starts an owner whose operation keeps running until `may_end` is set, and then returns 1.
+    fn start<'a>(&'a self, may_end: &'a Cell<bool>) -> Pin<Box<impl Future<Output = RunResult>>> {
         let mut owner = Box::pin(self.run(Duplicates::Refuse, async {
             while !may_end.get() {
                 pause().await;
@@ -45,8 +49,8 @@ impl World {
         owner
     }
 
-    fn run_now(&self, ending: Ending) -> Told {
-        block_on(self.run(Duplicates::Refuse, async { ending }))
+    fn run_now(&self, result: OperationResult) -> RunResult {
+        block_on(self.run(Duplicates::Refuse, async { result }))
     }
 
     fn wait(&self, seconds: u64) {
@@ -54,13 +58,14 @@ impl World {
     }
 }
 
-fn done(value: u32, origin: Origin) -> Told {
+fn done(value: u32, origin: Origin) -> RunResult {
     Ok(Done { value, origin })
 }
 
 #[test]
 fn a_live_owner_keeps_its_key_and_a_waiter_gets_its_value() {
-    let (world, may_end) = (World::new(), Cell::new(false));
+    let world = World::new();
+    let may_end = Cell::new(false);
     let mut owner = world.start(&may_end);
     let mut waiter = Box::pin(world.run(Duplicates::Wait, pending()));
     for _ in 0..10 {
@@ -75,7 +80,8 @@ fn a_live_owner_keeps_its_key_and_a_waiter_gets_its_value() {
 
 #[test]
 fn a_late_owner_is_told_that_it_lost() {
-    let (world, may_end) = (World::new(), Cell::new(false));
+    let world = World::new();
+    let may_end = Cell::new(false);
     let mut late = world.start(&may_end);
     world.wait(6);
     assert_eq!(world.run_now(Ok(2)), done(2, Origin::First));
@@ -87,7 +93,8 @@ fn a_late_owner_is_told_that_it_lost() {
 
 #[test]
 fn a_late_owner_with_no_successor_is_still_recorded() {
-    let (world, may_end) = (World::new(), Cell::new(false));
+    let world = World::new();
+    let may_end = Cell::new(false);
     let mut late = world.start(&may_end);
     world.wait(6);
     may_end.set(true);
@@ -108,7 +115,8 @@ fn a_failure_frees_the_key_and_its_own_key_is_an_error() {
 
 #[test]
 fn a_claim_that_lapsed_is_won_back_while_the_operation_runs() {
-    let (world, may_end) = (World::new(), Cell::new(false));
+    let world = World::new();
+    let may_end = Cell::new(false);
     let mut owner = world.start(&may_end);
     world.wait(6);
     assert!(poll(&mut owner).is_pending());
