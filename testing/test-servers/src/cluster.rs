@@ -32,7 +32,7 @@ impl Cluster {
             node.ask::<()>(&format!("CLUSTER SET-CONFIG-EPOCH {}", shard + 1));
             node.ask::<()>(&format!("CLUSTER ADDSLOTSRANGE {first} {last}"));
         }
-        (1..shards).for_each(|shard| cluster.introduce(shard));
+        cluster.introduce_all();
         cluster.wait_until_ready();
         cluster
     }
@@ -45,16 +45,15 @@ impl Cluster {
     /// Adds a replica of the node at index `primary`, and waits until it is ready to take over.
     pub fn add_replica(&mut self, primary: usize) {
         self.launch("");
-        let last = self.nodes.len() - 1;
-        self.introduce(last);
-        let replica = &self.nodes[last];
+        self.introduce_all();
+        let replica = self.nodes.last().expect("it was just launched");
         let follow = format!("CLUSTER REPLICATE {}", self.id(primary));
         eventually("it follows", || replica.try_ask::<()>(&follow).is_ok());
         eventually("it has the data", || {
             replica.ask::<String>("INFO replication").contains("master_link_status:up")
         });
         // Meeting the others again tells them of its new role sooner than gossip would.
-        self.introduce(last);
+        self.meet_all();
         let replicas = format!("CLUSTER REPLICAS {}", self.id(primary));
         eventually("all know it", || {
             self.nodes.iter().all(|node| !node.ask::<Vec<String>>(&replicas).is_empty())
@@ -106,11 +105,27 @@ impl Cluster {
         )))
     }
 
-    /// Introduces a node to every earlier one with `CLUSTER MEET`, which is quicker than gossip.
-    fn introduce(&self, node: usize) {
-        for (other, bus_port) in self.nodes[..node].iter().zip(&self.bus_ports) {
-            self.nodes[node]
-                .ask::<()>(&format!("CLUSTER MEET 127.0.0.1 {} {bus_port}", other.port));
+    /// Makes every node know every other, and the slots that it serves.
+    ///
+    /// Gossip would take seconds to do that. Here a first round of `CLUSTER MEET` makes the nodes
+    /// known, and a second tells their slots, which a node believes only from a node that it knows.
+    fn introduce_all(&self) {
+        self.meet_all();
+        let knows_all = |node: &Redis| {
+            let known: String = node.ask("CLUSTER NODES");
+            known.lines().filter(|line| !line.contains("handshake")).count() == self.nodes.len()
+        };
+        eventually("the nodes know each other", || self.nodes.iter().all(knows_all));
+        self.meet_all();
+    }
+
+    /// Has every node send its state to every other.
+    fn meet_all(&self) {
+        for (other, bus_port) in self.nodes.iter().zip(&self.bus_ports) {
+            let meet = format!("CLUSTER MEET 127.0.0.1 {} {bus_port}", other.port);
+            for node in self.nodes.iter().filter(|node| node.port != other.port) {
+                node.ask::<()>(&meet);
+            }
         }
     }
 
