@@ -1,4 +1,4 @@
-//! One request against one rule: whether it applies, and under which key.
+//! Decides whether a rule applies to a request, and builds the key that the rule counts it under.
 
 use std::cell::OnceCell;
 use std::net::IpAddr;
@@ -6,24 +6,28 @@ use std::net::IpAddr;
 use sha2::{Digest, Sha256};
 use smallvec::SmallVec;
 
-use crate::address::{Origin, subscriber};
-use crate::path::Readings;
+use crate::address::{self, Origin};
+use crate::path::ParsedPath;
 use crate::request::sole_value;
 use crate::{KeyPart, NoAddress, Peer, Request, Route, Rule, Rules};
 
-/// Each part is a letter, its bytes, and their number. So no text can pose as another client's key.
-/// Redis stores a digest of this, so the layout must not change.
+/// The key that a rule counts a client under.
+///
+/// Each part of the key is encoded as a one-letter tag, the part's bytes, and their length as a
+/// little-endian `u32`. Because of the length, no header value can imitate another client's key.
+/// The names of Redis keys contain a digest of these bytes, so the encoding must not change.
 pub(crate) type ClientKey = SmallVec<[u8; MAX_KEY_LEN]>;
 
-/// A longer key is kept as its digest, so that a client cannot choose how much memory it takes.
+/// A longer key is replaced by its SHA-256, so that a client cannot choose how much memory it takes.
 const MAX_KEY_LEN: usize = 32;
 
-/// A request, with what is worked out at most once for all the rules.
+/// The client behind one request. Its address, path and tier are each worked out at most once,
+/// however many rules need them.
 pub(crate) struct Client<'a> {
     request: &'a Request<'a>,
     rules: &'a Rules,
     pub(crate) origin: Origin,
-    path: OnceCell<Readings<'a>>,
+    path: OnceCell<ParsedPath<'a>>,
     tier: OnceCell<Option<&'a str>>,
 }
 
@@ -33,15 +37,17 @@ impl<'a> Client<'a> {
         Self { request, rules, origin, path: OnceCell::new(), tier: OnceCell::new() }
     }
 
-    pub(crate) fn subscriber(&self) -> Option<IpAddr> {
-        self.origin.address.map(|address| subscriber(address, self.rules.ipv6_prefix))
+    /// The client's address, with an IPv6 address cut to the rules' `ipv6_prefix`.
+    pub(crate) fn masked_address(&self) -> Option<IpAddr> {
+        self.origin.address.map(|address| address::mask(address, self.rules.ipv6_prefix))
     }
 
-    pub(crate) fn is_under(&self, rule: &Rule) -> Result<bool, NoAddress> {
+    /// Whether the request has the method, route, tier and network that `rule` selects.
+    pub(crate) fn matches(&self, rule: &Rule) -> Result<bool, NoAddress> {
         let is_tier =
             |wanted: &String| self.tier().is_some_and(|it| it.eq_ignore_ascii_case(wanted));
         let applies = rule.covers_method(self.request.method)
-            && rule.route.as_ref().is_none_or(|route| self.path().match_route(route))
+            && rule.route.as_ref().is_none_or(|route| route.matches(self.path()))
             && rule.tier.as_ref().is_none_or(is_tier);
         if !applies || rule.networks.is_empty() {
             return Ok(applies);
@@ -53,27 +59,30 @@ impl<'a> Client<'a> {
         }
     }
 
+    /// Writes this client's key for `rule` into the empty `key`. If the request lacks a user or a
+    /// header that the key needs, the client's address takes its place.
     pub(crate) fn write_key(&self, rule: &Rule, key: &mut ClientKey) -> Result<(), NoAddress> {
         for part in &rule.key {
-            let (letter, text) = match part {
+            let (tag, text) = match part {
                 KeyPart::Ip => (b'a', None),
-                // The name spreads global rules over a cluster's shards.
+                // With the rule's name in the key, global rules land on different Redis Cluster shards.
                 KeyPart::Global => (b'g', Some(rule.name().as_bytes())),
                 KeyPart::User => {
                     (b'u', self.request.user.filter(|it| !it.is_empty()).map(str::as_bytes))
                 }
                 KeyPart::Header(name) => (b'h', sole_value(self.request.headers, name)),
                 KeyPart::Path => {
+                    // A route without parameters has one path, however the request spelled it.
                     let path = rule.route.as_ref().and_then(Route::only_path);
-                    push(key, b'p', &path.unwrap_or_else(|| self.path().canonical()));
+                    push_part(key, b'p', &path.unwrap_or_else(|| self.path().normalized()));
                     continue;
                 }
             };
-            match (text, self.subscriber(), self.request.peer) {
-                (Some(text), ..) => push(key, letter, text),
-                (None, Some(IpAddr::V4(address)), _) => push(key, b'a', &address.octets()),
-                (None, Some(IpAddr::V6(address)), _) => push(key, b'a', &address.octets()),
-                (None, None, Peer::Named(name)) => push(key, b'n', name.as_bytes()),
+            match (text, self.masked_address(), self.request.peer) {
+                (Some(text), ..) => push_part(key, tag, text),
+                (None, Some(IpAddr::V4(address)), _) => push_part(key, b'a', &address.octets()),
+                (None, Some(IpAddr::V6(address)), _) => push_part(key, b'a', &address.octets()),
+                (None, None, Peer::Named(name)) => push_part(key, b'n', name.as_bytes()),
                 (None, None, _) => return Err(NoAddress),
             }
         }
@@ -83,8 +92,8 @@ impl<'a> Client<'a> {
         Ok(())
     }
 
-    fn path(&self) -> &Readings<'a> {
-        self.path.get_or_init(|| Readings::of(self.request.target))
+    fn path(&self) -> &ParsedPath<'a> {
+        self.path.get_or_init(|| ParsedPath::of(self.request.target))
     }
 
     fn tier(&self) -> Option<&'a str> {
@@ -94,9 +103,10 @@ impl<'a> Client<'a> {
     }
 }
 
-#[inline(always)]
-fn push(key: &mut ClientKey, letter: u8, bytes: &[u8]) {
-    key.push(letter);
+/// Appends one part, in the encoding that [`ClientKey`] describes.
+#[inline]
+fn push_part(key: &mut ClientKey, tag: u8, bytes: &[u8]) {
+    key.push(tag);
     key.extend_from_slice(bytes);
     key.extend_from_slice(&(bytes.len() as u32).to_le_bytes());
 }

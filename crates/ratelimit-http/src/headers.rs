@@ -1,112 +1,130 @@
-//! The quota headers: GitHub's three, and the two of the IETF's draft.
+//! Writes the response headers that tell a client its quota: the three `X-RateLimit-` headers as
+//! GitHub sends them, and `RateLimit` and `RateLimit-Policy` from the IETF's draft.
+//!
+//! These are about half of what the layer costs per request, so all five values are written into
+//! one buffer, and each header takes a slice of it.
 
 use std::cmp::Reverse;
 use std::time::Duration;
 
 use bytes::Bytes;
 use http::{HeaderMap, HeaderName, HeaderValue};
-use ratelimit::Time;
+use ratelimit::{Decision, Time};
 
 use crate::Rule;
-use crate::finding::Finding;
+use crate::matches::{RuleOutcome, enforced_decisions, retry_wait};
 
 const LIMIT: HeaderName = HeaderName::from_static("x-ratelimit-limit");
 const REMAINING: HeaderName = HeaderName::from_static("x-ratelimit-remaining");
 const RESET: HeaderName = HeaderName::from_static("x-ratelimit-reset");
-const STATE: HeaderName = HeaderName::from_static("ratelimit");
+const RATELIMIT: HeaderName = HeaderName::from_static("ratelimit");
 const POLICY: HeaderName = HeaderName::from_static("ratelimit-policy");
 
-/// A structured field's integer has at most 15 digits.
+/// The IETF's headers are structured fields (RFC 9651), whose integers have at most 15 digits.
 const MAX_INTEGER: u64 = 999_999_999_999_999;
+const NANOS_PER_SECOND: u128 = 1_000_000_000;
 
-/// What is the same in all of a rule's responses.
+/// The parts of a rule's headers that are the same in every response, formatted once.
 #[derive(Debug)]
-pub(crate) struct Labels {
+pub(crate) struct RuleHeaderText {
+    /// The rule's item in `RateLimit-Policy`, such as `"login";q=5;w=60`.
     policy: String,
-    before_remaining: String,
+    /// The start of the rule's item in `RateLimit`, such as `"login";r=`.
+    ratelimit_prefix: String,
 }
 
-impl Labels {
+impl RuleHeaderText {
     pub(crate) fn of(rule: &Rule) -> Self {
-        // A window must be whole seconds, so any other is shown at the same rate.
-        let (name, quota) = (rule.name(), rule.quota());
-        let window = whole_seconds(quota.period());
-        let count = u128::from(quota.count()).saturating_mul(u128::from(window) * 1_000_000_000);
+        let name = rule.name();
+        let quota = rule.quota();
+        // The window must be in whole seconds, so 100 per 500 ms is shown as 200 per second.
+        let window = seconds_rounded_up(quota.period());
+        let count = u128::from(quota.count()).saturating_mul(u128::from(window) * NANOS_PER_SECOND);
         let count = (count / quota.period().as_nanos()).min(MAX_INTEGER.into());
         let policy = format!("\"{name}\";q={count};w={window}");
-        Self { policy, before_remaining: format!("\"{name}\";r=") }
+        Self { policy, ratelimit_prefix: format!("\"{name}\";r=") }
     }
 }
 
-/// Rounded up, or a client that came back on time would be refused again.
-pub(crate) fn whole_seconds(span: Duration) -> u64 {
+/// Waits are rounded up, because a client that retried too early would be refused again.
+pub(crate) fn seconds_rounded_up(span: Duration) -> u64 {
     span.as_secs() + u64::from(span.subsec_nanos() > 0)
 }
 
-/// The IETF's fields list every rule. The others have room for one: the tightest.
-pub(crate) fn write(headers: &mut HeaderMap, findings: &[Finding], labels: &[Labels], now: Time) {
-    let shown = || findings.iter().filter(|it| it.is_shown());
-    let tightness = |it: &&Finding| (it.retry_after(), Reverse(it.remaining), it.reset_after());
-    let Some(tightest) = shown().max_by_key(tightness) else { return };
-    // All the values are slices of one buffer, which saves an allocation for each.
-    let mut text = Vec::with_capacity(160);
-    let limit = push_number(&mut text, tightest.limit);
-    let remaining = push_number(&mut text, tightest.remaining);
-    let reset =
-        push_number(&mut text, whole_seconds((now + tightest.reset_after()).since(Time::ZERO)));
-    let state = push_list(&mut text, shown(), |text, it| {
-        text.extend_from_slice(labels[it.rule].before_remaining.as_bytes());
-        push_number(text, it.remaining.min(MAX_INTEGER));
-        text.extend_from_slice(b";t=");
-        push_number(text, whole_seconds(it.retry_after().unwrap_or(it.reset_after())));
+/// Writes all five headers. The IETF's two list every enforced rule. The `X-RateLimit-` headers can
+/// describe only one rule, so they describe the most restrictive.
+pub(crate) fn write(
+    headers: &mut HeaderMap,
+    outcomes: &[RuleOutcome],
+    texts: &[RuleHeaderText],
+    now: Time,
+) {
+    let decisions = || enforced_decisions(outcomes);
+    let restrictiveness = |it: &&Decision| (retry_wait(it), Reverse(it.remaining), it.reset_after);
+    let Some(tightest) = decisions().map(|(_, it)| it).max_by_key(restrictiveness) else { return };
+    let reset_at = seconds_rounded_up((now + tightest.reset_after).since(Time::ZERO));
+
+    let mut buffer = Vec::with_capacity(160);
+    let limit_len = push_number(&mut buffer, tightest.limit);
+    let remaining_len = push_number(&mut buffer, tightest.remaining);
+    let reset_len = push_number(&mut buffer, reset_at);
+    let ratelimit_len = push_list(&mut buffer, decisions(), |buffer, (index, decision)| {
+        buffer.extend_from_slice(texts[index].ratelimit_prefix.as_bytes());
+        push_number(buffer, decision.remaining.min(MAX_INTEGER));
+        buffer.extend_from_slice(b";t=");
+        push_number(
+            buffer,
+            seconds_rounded_up(retry_wait(decision).unwrap_or(decision.reset_after)),
+        );
     });
-    push_list(&mut text, shown(), |text, it| {
-        text.extend_from_slice(labels[it.rule].policy.as_bytes());
+    push_list(&mut buffer, decisions(), |buffer, (index, _)| {
+        buffer.extend_from_slice(texts[index].policy.as_bytes());
     });
 
-    let mut text = Bytes::from(text);
+    let mut buffer = Bytes::from(buffer);
     let is_tightest = inner_remaining(headers).is_none_or(|inner| tightest.remaining < inner);
-    for (name, length) in [(LIMIT, limit), (REMAINING, remaining), (RESET, reset)] {
-        let number = value(text.split_to(length));
+    for (name, length) in [(LIMIT, limit_len), (REMAINING, remaining_len), (RESET, reset_len)] {
+        let number = header_value(buffer.split_to(length));
         if is_tightest {
             headers.insert(name, number);
         }
     }
-    headers.append(STATE, value(text.split_to(state)));
-    headers.append(POLICY, value(text));
+    headers.append(RATELIMIT, header_value(buffer.split_to(ratelimit_len)));
+    headers.append(POLICY, header_value(buffer));
 }
 
-/// Of another layer, nearer to the handler.
+/// The `X-RateLimit-Remaining` that another rate limit layer, nearer to the handler, has written.
 fn inner_remaining(headers: &HeaderMap) -> Option<u64> {
     headers.get(REMAINING)?.to_str().ok()?.parse().ok()
 }
 
-/// As one line, since a proxy may copy only a header's first. Gives its length.
+/// Appends a comma-separated list, and returns its length in bytes. A list is sent as one header
+/// line, because a proxy may copy only the first line of a repeated header.
 fn push_list<T>(
-    text: &mut Vec<u8>,
+    buffer: &mut Vec<u8>,
     items: impl Iterator<Item = T>,
-    push: impl Fn(&mut Vec<u8>, T),
+    push_item: impl Fn(&mut Vec<u8>, T),
 ) -> usize {
-    let start = text.len();
+    let start = buffer.len();
     for item in items {
-        if text.len() > start {
-            text.extend_from_slice(b", ");
+        if buffer.len() > start {
+            buffer.extend_from_slice(b", ");
         }
-        push(text, item);
+        push_item(buffer, item);
     }
-    text.len() - start
+    buffer.len() - start
 }
 
-/// Gives its length.
+/// Appends a number in decimal, and returns its length in bytes.
 #[inline]
-fn push_number(text: &mut Vec<u8>, number: u64) -> usize {
+fn push_number(buffer: &mut Vec<u8>, number: u64) -> usize {
     let mut digits = itoa::Buffer::new();
     let digits = digits.format(number).as_bytes();
-    text.extend_from_slice(digits);
+    buffer.extend_from_slice(digits);
     digits.len()
 }
 
 #[inline]
-fn value(text: Bytes) -> HeaderValue {
-    HeaderValue::from_maybe_shared(text).expect("names are checked to be printable")
+fn header_value(text: Bytes) -> HeaderValue {
+    HeaderValue::from_maybe_shared(text).expect("rule names are checked to be printable ASCII")
 }

@@ -1,16 +1,14 @@
-//! The tower layer.
+//! The tower layer and service that apply rate limits.
 
 use std::mem;
-use std::pin::Pin;
-use std::task::{Context, Poll, ready};
+use std::task::{Context, Poll};
 
-use futures_util::future::{BoxFuture, Either};
 use http::{Response, StatusCode};
-use problem_json::{Body, problem};
+use problem_json::problem;
 use tower::{Layer, Service};
 
 use crate::limiter::Check;
-use crate::{Rule, RuleLimiter, Rules, RulesError, Verdict};
+use crate::{Quota, ResponseBody, ResponseFuture, Rule, RuleLimiter, Rules, RulesError};
 
 /// Refuses requests that are over a limit with a 429, and adds the quota headers to each response.
 ///
@@ -19,37 +17,39 @@ use crate::{Rule, RuleLimiter, Rules, RulesError, Verdict};
 #[must_use]
 pub struct RateLimitLayer {
     limiter: RuleLimiter,
-    shows_quota: bool,
+    sends_quota_headers: bool,
 }
 
 impl RateLimitLayer {
-    /// A layer that goes by the rules of `limiter`.
+    /// A layer that applies the rules of `limiter`.
     pub fn new(limiter: RuleLimiter) -> Self {
-        Self { limiter, shows_quota: true }
+        Self { limiter, sends_quota_headers: true }
     }
 
-    /// A token bucket such as `"5/min"` for each client's address, counted in this process.
+    /// A layer with one token bucket per client IP address, kept in this process's memory. `quota`
+    /// is text such as `"5/min"`.
     ///
     /// # Errors
     /// If `quota` does not parse.
     pub fn per_ip(quota: &str) -> Result<Self, RulesError> {
-        let quota: crate::Quota = quota.parse()?;
+        let quota: Quota = quota.parse()?;
         Ok(Self::new(RuleLimiter::new(Rules::new([Rule::new(format!("{quota}"), quota)])?)))
     }
 
-    /// Believes `X-Forwarded-For` from peers in these networks, whenever the rules list no proxies.
+    /// Takes the client's address from `X-Forwarded-For` when the peer is in one of these networks.
+    /// If the rules set `trusted_proxies`, that setting is used instead.
     ///
     /// # Errors
-    /// If one is not a [`Network`](crate::Network).
+    /// If an item does not parse as a [`Network`](crate::Network).
     pub fn trusted_proxies(self, networks: &[&str]) -> Result<Self, RulesError> {
-        self.limiter
-            .trust_proxies(networks.iter().map(|it| it.parse()).collect::<Result<_, _>>()?)?;
+        let networks = networks.iter().map(|it| it.parse()).collect::<Result<_, _>>()?;
+        self.limiter.trust_proxies(networks)?;
         Ok(self)
     }
 
-    /// Tells clients nothing about their quota, but for `Retry-After` on a refusal.
+    /// Leaves out the `RateLimit` and `X-RateLimit-` headers. A refusal still has `Retry-After`.
     pub fn without_quota_headers(self) -> Self {
-        Self { shows_quota: false, ..self }
+        Self { sends_quota_headers: false, ..self }
     }
 }
 
@@ -61,7 +61,7 @@ impl<S> Layer<S> for RateLimitLayer {
     }
 }
 
-/// The service of a [`RateLimitLayer`].
+/// The service that a [`RateLimitLayer`] wraps around an inner service.
 #[derive(Debug, Clone)]
 pub struct RateLimit<S> {
     inner: S,
@@ -74,66 +74,44 @@ where
     In: Send + 'static,
     Out: Send + 'static,
 {
-    type Response = Response<Body<Out>>;
+    type Response = Response<ResponseBody<Out>>;
     type Error = S::Error;
-    type Future = Either<Stamped<S::Future>, BoxFuture<'static, Result<Self::Response, S::Error>>>;
+    type Future = ResponseFuture<S::Future, Out, S::Error>;
 
     fn poll_ready(&mut self, context: &mut Context<'_>) -> Poll<Result<(), S::Error>> {
         self.inner.poll_ready(context)
     }
 
     fn call(&mut self, request: http::Request<In>) -> Self::Future {
-        let shows_quota = self.layer.shows_quota;
-        let check = match self.layer.limiter.start(&(&request).into()) {
+        let sends_quota_headers = self.layer.sends_quota_headers;
+        let check = match self.layer.limiter.start_check(&(&request).into()) {
             Ok(Check::Done(verdict)) if verdict.allowed() && verdict.delay().is_zero() => {
-                let verdict = shows_quota.then_some(verdict);
-                return Either::Left(Stamped { future: self.inner.call(request), verdict });
+                let verdict = sends_quota_headers.then_some(verdict);
+                return ResponseFuture::allowed(self.inner.call(request), verdict);
             }
             Ok(check) => check,
             Err(error) => {
                 let response = problem(StatusCode::INTERNAL_SERVER_ERROR, &error.to_string(), []);
-                return Either::Right(Box::pin(async { Ok(response) }));
+                return ResponseFuture::boxed(async { Ok(response) });
             }
         };
-        // The one that was polled is the one that is ready.
+        // `poll_ready` was called on `self.inner`, and a clone of it may not be ready. So the future
+        // takes the original, and the clone stays here.
         let clone = self.inner.clone();
         let mut inner = mem::replace(&mut self.inner, clone);
-        Either::Right(Box::pin(async move {
+        ResponseFuture::boxed(async move {
             let verdict = check.verdict().await;
             let mut response = match verdict.refusal() {
                 Some(refusal) => refusal,
                 None => {
-                    verdict.wait_for_turn().await;
-                    inner.call(request).await?.map(Body::Left)
+                    verdict.wait_for_delay().await;
+                    inner.call(request).await?.map(ResponseBody::Left)
                 }
             };
-            if shows_quota {
+            if sends_quota_headers {
                 verdict.write_headers(response.headers_mut());
             }
             Ok(response)
-        }))
-    }
-}
-
-pin_project_lite::pin_project! {
-    /// The future of a request that was allowed at once.
-    #[derive(Debug)]
-    pub struct Stamped<F> {
-        #[pin]
-        future: F,
-        verdict: Option<Verdict>,
-    }
-}
-
-impl<F: Future<Output = Result<Response<B>, E>>, B, E> Future for Stamped<F> {
-    type Output = Result<Response<Body<B>>, E>;
-
-    fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
-        let this = self.project();
-        let mut response = ready!(this.future.poll(context))?;
-        if let Some(verdict) = this.verdict {
-            verdict.write_headers(response.headers_mut());
-        }
-        Poll::Ready(Ok(response.map(Body::Left)))
+        })
     }
 }

@@ -1,6 +1,6 @@
 //! A tower layer for rate limits, with rules that can change while it runs.
 //!
-//! One line puts a limit on one route:
+//! To limit one route per client IP address:
 //!
 //! ```no_run
 //! use std::net::SocketAddr;
@@ -17,7 +17,8 @@
 //! # }
 //! ```
 //!
-//! Or [`Rules`] apply by route, method, tier or network: all that match, all or nothing.
+//! For more than that, write [`Rules`], which select requests by route, method, tier or network. Every
+//! rule that matches a request applies, and if any of them refuses it, none is charged.
 //!
 //! ```no_run
 //! use ratelimit_http::{RateLimitLayer, RuleLimiter, Rules, RulesSource};
@@ -35,20 +36,22 @@
 //! | share the counts between servers | `RuleLimiter::on_redis`, with the cargo feature `redis` or `tls` |
 //! | run behind a proxy | [`RateLimitLayer::trusted_proxies`], or `trusted_proxies` in the rules |
 //! | limit by account or by plan | insert a [`User`] or a [`Tier`] into the request's extensions |
-//! | run on a tower server other than axum | insert the peer's `SocketAddr` into them |
-//! | limit how many run at once | [`ConcurrencyLayer`] |
-//! | decide without tower | [`RuleLimiter::check`] |
+//! | run on a tower server other than axum | insert the peer's `SocketAddr` into the request's extensions |
+//! | limit how many requests are in progress at once | [`ConcurrencyLayer`] |
+//! | check a request without tower | [`RuleLimiter::check`] |
 
 #![forbid(unsafe_code)]
 
+mod active_rules;
 mod address;
 mod client;
-mod concurrency;
-mod counts;
-mod finding;
+pub mod concurrency;
+mod future;
 mod headers;
 mod layer;
 mod limiter;
+mod log;
+mod matches;
 mod path;
 #[cfg(feature = "redis")]
 mod published;
@@ -56,19 +59,22 @@ mod request;
 mod rules;
 mod source;
 mod statistics;
-mod table;
+mod store;
 mod verdict;
 
-pub use concurrency::{ConcurrencyLayer, ConcurrencyLimit, Permitted};
-pub use layer::{RateLimit, RateLimitLayer, Stamped};
+pub use concurrency::{ConcurrencyLayer, ConcurrencyLimit};
+pub use future::ResponseFuture;
+pub use layer::{RateLimit, RateLimitLayer};
 pub use limiter::RuleLimiter;
 #[cfg(feature = "redis")]
 pub use published::{PublishError, publish};
-pub use ratelimit::{Clock, Concurrency, Kind, ManualClock, OnStoreError, Quota};
+pub use ratelimit::{Clock, Concurrency, ConfigError, Kind, ManualClock, OnStoreError, Quota};
 #[cfg(feature = "redis")]
-pub use ratelimit_redis::{Identity, Link, LinkError, RedisLimiter, Settings};
+pub use ratelimit_redis::{Identity, Limit, LimitError, Link, LinkError, RedisLimiter, Settings};
+#[cfg(feature = "redis")]
+pub use redis_link::Error as RedisError;
 pub use request::{NoAddress, Peer, Request, Tier, User};
 pub use rules::{KeyPart, MAX_FILE_SIZE, MAX_RULES, Network, Route, Rule, Rules, RulesError};
 pub use source::RulesSource;
-pub use statistics::{Statistics, Tally};
-pub use verdict::Verdict;
+pub use statistics::{RuleStatistics, Statistics};
+pub use verdict::{ResponseBody, Verdict};

@@ -1,51 +1,57 @@
-//! Holds the rules in force, and decides by them.
+//! Checks requests against the current rules, and replaces those rules on a reload.
 
 use std::net::IpAddr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::time::Duration;
 
 use arc_swap::ArcSwap;
 use checked_sync::{Mutex, lock};
 use futures_util::future::BoxFuture;
-use ratelimit::{Clock, Keyed, Quota, TokenBucket};
-use tracing::Level;
+use ratelimit::Clock;
 
-use crate::address::Doubt;
+use crate::active_rules::ActiveRules;
 use crate::client::Client;
-use crate::counts::{Counts, Local};
-use crate::finding::{Findings, Stance, all_allow};
-use crate::table::{Matches, Table, split};
+use crate::log::ThrottledLog;
+use crate::matches::{Matches, RuleOutcome, RuleOutcomes, all_allow, split_enforced};
+#[cfg(feature = "redis")]
+use crate::store::RedisStore;
+use crate::store::{MemoryStore, Store};
 use crate::{Network, NoAddress, Request, Rules, RulesError, RulesSource, Statistics, Verdict};
 
-/// Applies a set of rules, which can be replaced while it runs. Its clones share everything.
+/// Checks requests against a set of [`Rules`], which can be replaced while it runs.
 ///
-/// In this process each rule keeps at most [`ratelimit::DEFAULT_MAX_KEYS`] clients apart.
+/// Clones share the same rules, counts and statistics. When the counts are kept in memory, each
+/// rule tracks at most [`ratelimit::DEFAULT_MAX_KEYS`] clients separately.
 #[derive(Debug, Clone)]
-pub struct RuleLimiter(Arc<Shared>);
+pub struct RuleLimiter(Arc<LimiterState>);
 
 #[derive(Debug)]
-struct Shared {
-    table: ArcSwap<Table>,
-    /// Its lock also keeps two changes from interleaving.
-    proxies: Mutex<Proxies>,
+struct LimiterState {
+    /// Requests load this without a lock, and a reload swaps in a new version.
+    active: ArcSwap<ActiveRules>,
+    /// This lock is held for the whole of a reload, so that two reloads cannot interleave.
+    proxies: Mutex<TrustedProxies>,
     clock: Clock,
-    /// By topic, so that traffic cannot flood the log.
-    warnings: Keyed<String>,
+    log: ThrottledLog,
+    // These three are described in `Statistics`.
     unattributed: AtomicU64,
     reloads: AtomicU64,
     reload_errors: AtomicU64,
 }
 
+/// The two places where trusted proxies can be set. The rules take precedence.
 #[derive(Debug, Clone)]
-struct Proxies {
-    in_rules: Option<Vec<Network>>,
-    in_code: Option<Vec<Network>>,
+struct TrustedProxies {
+    from_rules: Option<Vec<Network>>,
+    /// Set by `RateLimitLayer::trusted_proxies`, and kept across reloads.
+    from_layer: Option<Vec<Network>>,
 }
 
-/// Counts in this process answer at once, and then a request needs no boxed future.
+/// A check that has been started. Counts in memory give a verdict at once, which saves the layer
+/// from allocating a future for the request.
 pub(crate) enum Check {
     Done(Verdict),
+    /// The verdict needs a call to Redis.
     #[cfg_attr(not(feature = "redis"), expect(dead_code))]
     Pending(BoxFuture<'static, Verdict>),
 }
@@ -60,19 +66,21 @@ impl Check {
 }
 
 impl RuleLimiter {
-    /// A limiter that counts in this process.
+    /// A limiter that keeps its counts in this process's memory.
     pub fn new(rules: Rules) -> Self {
         Self::with_clock(rules, Clock::system())
     }
 
-    /// Like [`new`](Self::new), on a clock of your choice.
+    /// Like [`new`](Self::new), but reads the time from `clock`, such as a
+    /// [`ManualClock`](crate::ManualClock) in a test.
     pub fn with_clock(rules: Rules, clock: impl Into<Clock>) -> Self {
         let clock = clock.into();
-        let counts = Counts::Local(Local { clock: clock.clone(), limiters: Vec::new() });
-        Self::on(counts, clock, rules).expect("any rules can be counted in this process")
+        let store = Store::Memory(MemoryStore::new(clock.clone()));
+        Self::with_store(rules, store, clock).expect("any valid rules can be counted in memory")
     }
 
-    /// A limiter that counts in Redis, with every other that has rules of the same names.
+    /// A limiter that keeps its counts in Redis. Rules that have the same name share their counts,
+    /// in whichever process they are.
     ///
     /// ```no_run
     /// use ratelimit_http::{Link, RedisLimiter, RuleLimiter, Rules};
@@ -85,19 +93,19 @@ impl RuleLimiter {
     /// ```
     ///
     /// # Errors
-    /// If a rule is outside the range in which Redis is exact.
+    /// If Redis cannot count a rule's quota exactly. See [`LimitError`](crate::LimitError).
     #[cfg(feature = "redis")]
     pub fn on_redis(rules: Rules, redis: crate::RedisLimiter) -> Result<Self, RulesError> {
-        let counts = Counts::Shared(Arc::new(crate::counts::Shared { redis, limits: Vec::new() }));
-        Self::on(counts, Clock::system(), rules)
+        Self::with_store(rules, Store::Redis(Arc::new(RedisStore::new(redis))), Clock::system())
     }
 
-    fn on(counts: Counts, clock: Clock, rules: Rules) -> Result<Self, RulesError> {
-        let now_and_then = TokenBucket::new(Quota::new(1, Duration::from_secs(10))?);
-        Ok(Self(Arc::new(Shared {
-            proxies: Mutex::new(Proxies { in_rules: rules.trusted_proxies.clone(), in_code: None }),
-            table: ArcSwap::from_pointee(Table::empty(counts).succeeded_by(rules)?),
-            warnings: Keyed::with_clock(now_and_then, clock.clone()),
+    fn with_store(rules: Rules, store: Store, clock: Clock) -> Result<Self, RulesError> {
+        let proxies =
+            TrustedProxies { from_rules: rules.trusted_proxies.clone(), from_layer: None };
+        Ok(Self(Arc::new(LimiterState {
+            active: ArcSwap::from_pointee(ActiveRules::new(rules, store)?),
+            proxies: Mutex::new(proxies),
+            log: ThrottledLog::new(clock.clone()),
             clock,
             unattributed: AtomicU64::new(0),
             reloads: AtomicU64::new(0),
@@ -105,55 +113,60 @@ impl RuleLimiter {
         })))
     }
 
-    /// Decides on a request, and charges every rule that applies to it or none.
+    /// Checks a request against every rule that applies to it. If any of them refuses the request,
+    /// none is charged.
     ///
     /// # Errors
-    /// If such a rule needs the client's address, and the peer is unknown.
+    /// If a rule needs the client's address, and the request's peer is unknown.
     pub async fn check(&self, request: &Request<'_>) -> Result<Verdict, NoAddress> {
-        Ok(self.start(request)?.verdict().await)
+        Ok(self.start_check(request)?.verdict().await)
     }
 
-    /// Shows `look` the rules in force.
-    pub fn with_rules<R>(&self, look: impl FnOnce(&Rules) -> R) -> R {
-        look(&self.0.table.load().rules)
+    /// Calls `read` with the current rules, and returns its result.
+    pub fn with_rules<R>(&self, read: impl FnOnce(&Rules) -> R) -> R {
+        read(&self.0.active.load().rules)
     }
 
-    /// Replaces the rules. What a client has used carries over to the rule of the same name and
-    /// algorithm, under the new quota.
+    /// Replaces the rules. The quota that a client has used carries over to the new rule that has
+    /// the same name and algorithm, and counts against that rule's limit.
     ///
     /// # Errors
-    /// If a rule is outside the range in which Redis is exact. The old rules then stay.
+    /// If the counts are in Redis, and it cannot count a rule's quota exactly. The old rules stay.
     pub fn set_rules(&self, rules: Rules) -> Result<(), RulesError> {
         let mut proxies = lock(&self.0.proxies);
-        let changed = Proxies { in_rules: rules.trusted_proxies.clone(), ..proxies.clone() };
-        self.0.enforce(rules, &changed)?;
+        let changed =
+            TrustedProxies { from_rules: rules.trusted_proxies.clone(), ..proxies.clone() };
+        self.0.activate(rules, &changed)?;
         *proxies = changed;
         Ok(())
     }
 
+    /// Sets the proxies to trust whenever the rules do not list any.
     pub(crate) fn trust_proxies(&self, networks: Vec<Network>) -> Result<(), RulesError> {
         let mut proxies = lock(&self.0.proxies);
-        proxies.in_code = Some(networks);
-        self.0.enforce(self.with_rules(Rules::clone), &proxies)
+        proxies.from_layer = Some(networks);
+        self.0.activate(self.with_rules(Rules::clone), &proxies)
     }
 
-    /// Applies each change of `source`, for ever. A broken one is logged, and the old rules stay.
+    /// Reloads the rules each time that `source` changes. This runs forever, so spawn it as a task.
+    ///
+    /// If the new rules are not valid, the error is logged and the old rules stay.
     pub async fn follow(self, source: RulesSource) {
         self.follow_with(source, str::parse).await;
     }
 
-    /// Like [`follow`](Self::follow), with a parser that adds to the rules or checks more.
+    /// Like [`follow`](Self::follow), but with your own parser, which can add rules or checks.
     pub async fn follow_with(
         self,
         mut source: RulesSource,
         parse: fn(&str) -> Result<Rules, RulesError>,
     ) {
         loop {
-            let change = source.next_change().await;
+            let text = source.next_change().await;
             let limiter = self.clone();
-            // Parsing, and carrying over a million keys, would hold up the runtime's thread.
-            let apply = move || limiter.set_rules(parse(&change?)?);
-            match tokio::task::spawn_blocking(apply).await {
+            // Parsing a large file and converting a million counts would block an async worker.
+            let reload = move || limiter.set_rules(parse(&text?)?);
+            match tokio::task::spawn_blocking(reload).await {
                 Ok(Ok(())) => {
                     self.0.reloads.fetch_add(1, Relaxed);
                     tracing::info!(%source, "the rules are loaded");
@@ -162,121 +175,90 @@ impl RuleLimiter {
                     self.0.reload_errors.fetch_add(1, Relaxed);
                     tracing::error!(%source, %error, "the new rules are broken, so the old ones stay");
                 }
+                // The runtime is shutting down, or `parse` panicked.
                 Err(_) => return,
             }
         }
     }
 
-    /// Its totals.
+    /// A snapshot of the limiter's counters.
     pub fn statistics(&self) -> Statistics {
-        let table = self.0.table.load();
-        let rules = table.rules.rules().iter().zip(&table.counters);
+        let active = self.0.active.load();
+        let rules = active.rules.rules().iter().zip(&active.counters);
         Statistics {
-            rules: rules.map(|(rule, counters)| counters.tally(rule)).collect(),
-            store_errors: match &table.counts {
-                Counts::Local(_) => 0,
-                #[cfg(feature = "redis")]
-                Counts::Shared(shared) => shared.redis.store_errors(),
-            },
+            rules: rules.map(|(rule, counters)| counters.snapshot(rule)).collect(),
+            store_errors: active.store.errors(),
             unattributed: self.0.unattributed.load(Relaxed),
             reloads: self.0.reloads.load(Relaxed),
             reload_errors: self.0.reload_errors.load(Relaxed),
         }
     }
 
+    /// Does all of a check that needs the request, so that what remains does not borrow it.
     #[inline]
-    pub(crate) fn start(&self, request: &Request<'_>) -> Result<Check, NoAddress> {
-        let (table, now) = (self.0.table.load_full(), self.0.clock.now());
+    pub(crate) fn start_check(&self, request: &Request<'_>) -> Result<Check, NoAddress> {
+        let rules = self.0.active.load_full();
+        let checked_at = self.0.clock.now();
         let mut matches = Matches::new();
-        let client = self.0.look_at(request, &table, &mut matches)?;
-        let findings = match &table.counts {
-            _ if matches.is_empty() => Findings::new(),
-            Counts::Local(local) => {
-                let (enforced, shadows) = split(&matches);
-                local.decide(enforced, shadows)
+        let client = self.0.match_request(request, &rules, &mut matches)?;
+        let mut outcomes = RuleOutcomes::new();
+        match &rules.store {
+            _ if matches.is_empty() => {}
+            Store::Memory(store) => {
+                let (enforced, shadows) = split_enforced(&matches);
+                store.check(enforced, shadows, &mut outcomes);
             }
             #[cfg(feature = "redis")]
-            Counts::Shared(redis) => {
-                let (shared, redis) = (Arc::clone(&self.0), Arc::clone(redis));
+            Store::Redis(store) => {
+                let state = Arc::clone(&self.0);
+                let store = Arc::clone(store);
                 return Ok(Check::Pending(Box::pin(async move {
-                    let (enforced, shadows) = split(&matches);
-                    let findings = redis.decide(enforced, shadows).await;
-                    shared.record(&table, &findings, client);
-                    Verdict { table, findings, client, now }
+                    let (enforced, shadows) = split_enforced(&matches);
+                    let outcomes = store.check(enforced, shadows).await;
+                    state.record(&rules, &outcomes, client);
+                    Verdict { rules, outcomes, client, checked_at }
                 })));
             }
-        };
-        self.0.record(&table, &findings, client);
-        Ok(Check::Done(Verdict { table, findings, client, now }))
+        }
+        self.0.record(&rules, &outcomes, client);
+        Ok(Check::Done(Verdict { rules, outcomes, client, checked_at }))
     }
 }
 
-impl Shared {
-    fn enforce(&self, mut rules: Rules, proxies: &Proxies) -> Result<(), RulesError> {
-        rules.trusted_proxies = proxies.in_rules.as_ref().or(proxies.in_code.as_ref()).cloned();
-        self.table.store(Arc::new(self.table.load().succeeded_by(rules)?));
+impl LimiterState {
+    /// Makes `rules` the current rules. The caller holds the lock on `self.proxies`.
+    fn activate(&self, mut rules: Rules, proxies: &TrustedProxies) -> Result<(), RulesError> {
+        rules.trusted_proxies = proxies.from_rules.clone().or_else(|| proxies.from_layer.clone());
+        self.active.store(Arc::new(self.active.load().reloaded(rules)?));
         Ok(())
     }
 
-    /// Finds the rules that apply, and gives the client's address.
+    /// Adds the rules that apply to the request to `matches`, and returns the client's address.
     #[inline]
-    fn look_at(
+    fn match_request(
         &self,
         request: &Request<'_>,
-        table: &Table,
+        active: &ActiveRules,
         matches: &mut Matches,
     ) -> Result<Option<IpAddr>, NoAddress> {
-        let client = Client::new(request, &table.rules);
-        table.find_matches(&client, matches).inspect_err(|error| self.warn_of(error))?;
-        if let Some(doubt) = client.origin.doubt {
-            self.report_doubt(doubt, &client);
+        let client = Client::new(request, &active.rules);
+        active.find_matches(&client, matches).inspect_err(|error| self.log.no_address(error))?;
+        if let Some(warning) = client.origin.warning {
+            self.unattributed.fetch_add(1, Relaxed);
+            self.log.proxy_warning(warning, client.origin.address);
         }
-        Ok(client.subscriber())
+        Ok(client.masked_address())
     }
 
-    /// A log names the rule and the address. A header or a path may hold a secret.
+    /// Adds a request's outcomes to the statistics, and logs each limit that it was over.
     #[inline]
-    fn record(&self, table: &Table, findings: &Findings, client: Option<IpAddr>) {
-        let goes = all_allow(findings);
-        for finding in findings {
-            table.counters[finding.rule].count(finding.stance, goes);
-            let rule = table.rule(finding.rule).name();
-            if finding.stance == Stance::Refused
-                && tracing::enabled!(Level::INFO)
-                && self.may_log(rule)
-            {
-                let client = client.map(tracing::field::display);
-                tracing::info!(rule, shadow = finding.is_shadow, client, "over the limit");
+    fn record(&self, active: &ActiveRules, outcomes: &[RuleOutcome], client: Option<IpAddr>) {
+        let request_allowed = all_allow(outcomes);
+        for RuleOutcome { rule_index, outcome, .. } in outcomes {
+            active.counters[*rule_index].record(outcome, request_allowed);
+            if outcome.decision().is_some_and(|decision| !decision.allowed) {
+                self.log.over_limit(active.rule(*rule_index), client);
             }
         }
-    }
-
-    #[cold]
-    fn report_doubt(&self, doubt: Doubt, client: &Client<'_>) {
-        self.unattributed.fetch_add(1, Relaxed);
-        let message = match doubt {
-            Doubt::UntrustedProxy => {
-                "X-Forwarded-For was ignored. If this peer is your proxy, all its clients count as \
-                 one: add it to trusted_proxies"
-            }
-            Doubt::NoClientNamed => {
-                "a trusted proxy named no client, so all its clients count as one: have it send \
-                 X-Forwarded-For"
-            }
-        };
-        if self.may_log(message) {
-            tracing::warn!(peer = client.origin.address.map(tracing::field::display), "{message}");
-        }
-    }
-
-    #[cold]
-    fn warn_of(&self, error: &NoAddress) {
-        if self.may_log("\"no address\"") {
-            tracing::error!("{error}");
-        }
-    }
-
-    fn may_log(&self, topic: &str) -> bool {
-        self.warnings.check(topic).allowed
     }
 }

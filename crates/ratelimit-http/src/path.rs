@@ -1,92 +1,98 @@
-//! The ways in which a backend might read a path.
+//! Parses a request's path into every interpretation that a backend might give it.
 //!
-//! Backends disagree. nginx takes `%2F` for a slash and resolves `..`; axum does neither; Tomcat drops
-//! `;parameters`; Express ignores case. To pick one would leave a way around a rule on the others, so
-//! a rule applies if any reading matches.
+//! Backends disagree. nginx treats `%2F` as a slash and resolves `..`, while axum does neither.
+//! Tomcat drops `;parameters`, and Express ignores letter case. If we followed one of them, a client
+//! could bypass a rule on the others, so a rule applies if any interpretation matches its route.
 
 use percent_encoding::percent_decode;
 use smallvec::SmallVec;
 
-use crate::Route;
+/// Text that backends treat in different ways. Dot segments are another such ambiguity.
+const AMBIGUOUS_TEXT: [&str; 6] = ["//", "%2f", "\\", "%5c", ";", "%3b"];
 
+/// A request's path, classified by how many ways there are to interpret it.
 #[derive(Debug)]
-pub(crate) enum Readings<'a> {
-    /// The usual case: all agree on these segments.
+pub(crate) enum ParsedPath<'a> {
+    /// The usual case, in which every backend sees these segments.
     Plain(SmallVec<[&'a [u8]; 8]>),
-    /// It has one kind of oddity, which a backend either acts on or does not. The first acts on it.
-    Few(Vec<Vec<u8>>),
-    /// It mixes oddities, which backends take in any order. This is all of it, decoded.
-    Tangled(Vec<u8>),
+    /// The path needs decoding, and has at most one kind of ambiguity, which a backend either
+    /// normalizes or leaves alone. These are the possible results, with the normalized one first.
+    Ambiguous(Vec<Vec<u8>>),
+    /// The path has several kinds of ambiguity. Backends resolve those in different orders, which
+    /// gives too many interpretations to list. This is the whole path, percent-decoded.
+    Mixed(Vec<u8>),
 }
 
-impl<'a> Readings<'a> {
+impl<'a> ParsedPath<'a> {
+    /// Parses the path in a request's target.
     pub(crate) fn of(target: &'a [u8]) -> Self {
         let path = path_of(target);
-        let plain: SmallVec<_> = segments(path).collect();
-        let is_odd = |byte: &u8| matches!(byte, b'%' | b'\\' | b';');
-        if path.iter().any(is_odd) || path.starts_with(b"//") || plain.iter().copied().any(is_dots)
-        {
-            return Self::of_odd(path);
-        }
-        Self::Plain(plain)
+        let segments: SmallVec<_> = segments(path).collect();
+        let is_unusual = path.iter().any(|byte| matches!(byte, b'%' | b'\\' | b';'))
+            || path.starts_with(b"//")
+            || segments.iter().copied().any(is_dot_segment);
+        if is_unusual { Self::of_unusual(path) } else { Self::Plain(segments) }
     }
 
-    fn of_odd(path: &[u8]) -> Self {
+    fn of_unusual(path: &[u8]) -> Self {
         let decoded: Vec<u8> = percent_decode(path).collect();
-        let has = |text: &&str| {
-            path.windows(text.len()).any(|it| it.eq_ignore_ascii_case(text.as_bytes()))
-        };
-        let dots = if words(&decoded).any(is_dots) { 1 + usize::from(has(&"%2e")) } else { 0 };
-        if dots + ["//", "%2f", "\\", "%5c", ";", "%3b"].into_iter().filter(has).count() > 1 {
-            return Self::Tangled(decoded);
+        if count_ambiguities(path, &decoded) > 1 {
+            return Self::Mixed(decoded);
         }
         let literal: Vec<_> = segments(path).map(decode_segment).collect();
-        let mut readings = vec![resolve(&decoded), literal.join(&b'/')];
-        // To a parser of URLs, what follows two slashes is a host.
+        let mut interpretations = vec![normalize(&decoded), literal.join(&b'/')];
+        // A backend that uses a URL parser takes the segment after two leading slashes for a host.
         if path.starts_with(b"//") || path.starts_with(b"/\\") {
-            readings.push(Vec::from_iter(segments(&readings[0]).skip(1)).join(&b'/'));
+            let after_host: Vec<_> = segments(&interpretations[0]).skip(1).collect();
+            interpretations.push(after_host.join(&b'/'));
         }
-        Self::Few(readings)
+        Self::Ambiguous(interpretations)
     }
 
-    #[inline]
-    pub(crate) fn match_route(&self, route: &Route) -> bool {
+    /// The path as part of a client's key, which is the same for every spelling of it.
+    ///
+    /// All mixed paths share one key. Otherwise a client could invent any number of them, and get
+    /// new quota for each.
+    pub(crate) fn normalized(&self) -> Vec<u8> {
         match self {
-            Self::Plain(plain) => route.matches(plain.iter().copied()),
-            Self::Few(readings) => readings.iter().any(|it| route.matches(segments(it))),
-            Self::Tangled(decoded) => route.could_be_made_of(words(decoded)),
-        }
-    }
-
-    /// The same bytes for every spelling. Tangled paths all count as one, since they have no end.
-    pub(crate) fn canonical(&self) -> Vec<u8> {
-        match self {
-            Self::Plain(plain) => plain.join(&b'/').to_ascii_lowercase(),
-            Self::Few(readings) => readings[0].to_ascii_lowercase(),
-            Self::Tangled(_) => b"..".into(),
+            Self::Plain(segments) => segments.join(&b'/').to_ascii_lowercase(),
+            Self::Ambiguous(interpretations) => interpretations[0].to_ascii_lowercase(),
+            Self::Mixed(_) => b"..".into(),
         }
     }
 }
 
-fn segments(path: &[u8]) -> impl Iterator<Item = &[u8]> {
+/// How many different kinds of ambiguity a path has.
+fn count_ambiguities(path: &[u8], decoded: &[u8]) -> usize {
+    let contains =
+        |text: &str| path.windows(text.len()).any(|it| it.eq_ignore_ascii_case(text.as_bytes()));
+    let has_dot_segment = pieces(decoded).any(is_dot_segment);
+    let has_encoded_dot = has_dot_segment && contains("%2e");
+    let others = AMBIGUOUS_TEXT.into_iter().filter(|text| contains(text)).count();
+    usize::from(has_dot_segment) + usize::from(has_encoded_dot) + others
+}
+
+/// Splits a path at its slashes, and leaves out empty segments.
+pub(crate) fn segments(path: &[u8]) -> impl Iterator<Item = &[u8]> {
     path.split(|&byte| byte == b'/').filter(|segment| !segment.is_empty())
 }
 
-/// Split at all that any backend splits at.
-pub(crate) fn words(decoded: &[u8]) -> impl Iterator<Item = &[u8]> {
+/// Splits a decoded path at every character that some backend treats as a separator.
+pub(crate) fn pieces(decoded: &[u8]) -> impl Iterator<Item = &[u8]> {
     decoded.split(|byte| matches!(byte, b'/' | b'\\' | b';'))
 }
 
-fn is_dots(segment: &[u8]) -> bool {
+fn is_dot_segment(segment: &[u8]) -> bool {
     matches!(segment, b"." | b"..")
 }
 
-/// A slash that was encoded stays inside its segment, as a backslash.
+/// Percent-decodes one segment. An encoded slash becomes a backslash, so that it stays inside its
+/// segment when the segments are joined and split again.
 pub(crate) fn decode_segment(segment: &[u8]) -> Vec<u8> {
     percent_decode(segment).map(|byte| if byte == b'/' { b'\\' } else { byte }).collect()
 }
 
-/// Without the query, and without the scheme and host that a request to a proxy may have.
+/// Removes the query from a request's target, and also the scheme and host if it is an absolute URL.
 fn path_of(target: &[u8]) -> &[u8] {
     let path = target.split(|byte| matches!(byte, b'?' | b'#')).next().unwrap_or_default();
     if path.starts_with(b"/") {
@@ -94,6 +100,7 @@ fn path_of(target: &[u8]) -> &[u8] {
     }
     let mut parts = path.splitn(3, |&byte| byte == b'/');
     match (parts.next(), parts.next(), parts.next()) {
+        // This matches `scheme://`, and `rest` is the host followed by the path.
         (Some([.., b':']), Some([]), Some(rest)) => {
             &rest[rest.iter().position(|&byte| byte == b'/').unwrap_or(rest.len())..]
         }
@@ -101,10 +108,11 @@ fn path_of(target: &[u8]) -> &[u8] {
     }
 }
 
-fn resolve(decoded: &[u8]) -> Vec<u8> {
+/// Treats backslashes as slashes, drops `;parameters` and empty segments, and resolves `.` and `..`.
+fn normalize(decoded: &[u8]) -> Vec<u8> {
     let mut kept = Vec::new();
     for segment in decoded.split(|byte| matches!(byte, b'/' | b'\\')) {
-        match words(segment).next().unwrap_or_default() {
+        match pieces(segment).next().unwrap_or_default() {
             b"" | b"." => {}
             b".." => _ = kept.pop(),
             without_parameters => kept.push(without_parameters),

@@ -1,4 +1,6 @@
-//! The rules as a versioned key in Redis.
+//! Publishes a rules file in Redis, and polls for new versions of it.
+//!
+//! The rules are stored in one Redis hash, with the fields `version`, `text` and `digest`.
 
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -6,11 +8,13 @@ use std::time::Duration;
 use redis_link::{Call, Error, Link, Script, Tag};
 use tokio::time::sleep;
 
-use crate::source::POLL;
 use crate::{Rules, RulesError};
 
-const TIME_FOR_A_FILE: Duration = Duration::from_secs(10);
+/// The deadline for sending or fetching a rules file, which can be megabytes long. These calls use
+/// a separate connection, so that they do not hold up the rate limit checks.
+const TRANSFER_DEADLINE: Duration = Duration::from_secs(10);
 
+/// Stores the text, and returns its new version number.
 static PUBLISH: LazyLock<Script> = LazyLock::new(|| {
     Script::new(
         "local function handle(key, _, text)
@@ -21,70 +25,79 @@ static PUBLISH: LazyLock<Script> = LazyLock::new(|| {
     )
 });
 
-/// Gives a stamp and the text, or nothing if the caller has that stamp. The stamp has the digest
-/// too, since versions start again when Redis loses its data.
+/// Returns the rules' `ETag`, a line feed and their text. Returns an empty string if there are no
+/// rules, or if the caller already has that `ETag`.
+///
+/// The `ETag` is the version, a space and the digest. The version alone would not do, because it
+/// starts again from 1 when Redis loses its data.
 static FETCH: LazyLock<Script> = LazyLock::new(|| {
     Script::new(
         r"local function handle(key, _, known)
            local found = redis.call('HMGET', KEYS[key], 'version', 'digest')
-           local stamp = found[1] and found[1] .. ' ' .. found[2]
-           if not stamp or stamp == known then return '' end
-           return stamp .. '\n' .. redis.call('HGET', KEYS[key], 'text')
+           local etag = found[1] and found[1] .. ' ' .. found[2]
+           if not etag or etag == known then return '' end
+           return etag .. '\n' .. redis.call('HGET', KEYS[key], 'text')
          end",
     )
 });
 
 /// Why rules were not published.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum PublishError {
-    /// They have a mistake, and were not sent.
+    /// The rules are not valid, and were not sent.
     #[error(transparent)]
     Rules(#[from] RulesError),
-    /// Redis did not confirm them.
+    /// Redis did not confirm that it stored the rules.
     #[error(transparent)]
     Redis(#[from] Error),
 }
 
-/// Checks the text of a rules file and stores it for every gateway with this link's prefix.
-/// Gives its version, which counts from 1.
+/// Validates the text of a rules file and stores it in Redis. Returns its version, counted from 1.
+///
+/// Every limiter that follows [`RulesSource::redis`](crate::RulesSource::redis) with the same key
+/// prefix then loads it.
 ///
 /// # Errors
-/// If it has a mistake, or Redis fails.
+/// If the rules are not valid, or Redis fails.
 pub async fn publish(link: &Link, text: &str) -> Result<u64, PublishError> {
     text.parse::<Rules>()?.limits()?;
-    Ok(run(&link.dedicated(TIME_FOR_A_FILE), &PUBLISH, text)
-        .await?
-        .parse()
-        .map_err(|_| Error::Unreadable)?)
+    let version = run(&link.dedicated(TRANSFER_DEADLINE), &PUBLISH, text).await?;
+    Ok(version.parse().map_err(|_| Error::Unreadable)?)
 }
 
+/// Runs a script on the hash that holds the rules.
 async fn run(link: &Link, script: &'static Script, payload: &str) -> Result<String, Error> {
     let keys = vec![link.key("rules1", Tag::of("rules"), "")];
     let reply = link.run(Call { script, keys, payload: payload.into() }).await?;
     String::from_utf8(reply).map_err(|_| Error::Unreadable)
 }
 
+/// Polls Redis for new versions of the published rules.
 pub(crate) struct Subscription {
     link: Link,
-    stamp: String,
+    /// Identifies the rules that were last fetched. See [`FETCH`].
+    etag: String,
 }
 
 impl Subscription {
     pub(crate) fn new(link: Link) -> Self {
-        Self { link: link.dedicated(TIME_FOR_A_FILE), stamp: "0".into() }
+        Self { link: link.dedicated(TRANSFER_DEADLINE), etag: "0".into() }
     }
 
+    /// The version that was last fetched, or `0` if there has been none.
     pub(crate) fn version(&self) -> &str {
-        self.stamp.split(' ').next().unwrap_or_default()
+        self.etag.split(' ').next().unwrap_or_default()
     }
 
-    pub(crate) async fn next_change(&mut self) -> String {
+    /// Polls until Redis has different rules, and returns their text. An outage is logged once.
+    pub(crate) async fn next_change(&mut self, poll_interval: Duration) -> String {
         let mut has_warned = false;
         loop {
-            match run(&self.link, &FETCH, &self.stamp).await {
+            match run(&self.link, &FETCH, &self.etag).await {
                 Ok(reply) => {
-                    if let Some((stamp, text)) = reply.split_once('\n') {
-                        self.stamp = stamp.into();
+                    if let Some((etag, text)) = reply.split_once('\n') {
+                        self.etag = etag.into();
                         return text.into();
                     }
                     has_warned = false;
@@ -95,7 +108,7 @@ impl Subscription {
                 }
                 Err(_) => {}
             }
-            sleep(POLL).await;
+            sleep(poll_interval).await;
         }
     }
 }

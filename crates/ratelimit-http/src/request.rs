@@ -1,50 +1,52 @@
-//! What the rules look at.
+//! The parts of an HTTP request that the rules can use.
 
 use std::net::{IpAddr, SocketAddr};
 
 use http::{Extensions, HeaderMap, HeaderName};
 
-/// A request extension: who the application has found the caller to be, for `key = "user"`.
+/// A request extension that names the authenticated user, for rules with `key = "user"`.
 ///
 /// Insert it in a layer that runs before the rate limit.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct User(pub String);
 
-/// A request extension: the caller's tier, which outranks the rules' own table of tiers.
+/// A request extension that names the client's tier, such as `"pro"`. It takes precedence over the
+/// tiers that the rules file assigns.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Tier(pub String);
 
 /// The other end of the connection.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Peer<'a> {
-    /// A client, or a proxy if `trusted_proxies` has it.
+    /// A peer that is treated as the client, unless it is listed in `trusted_proxies`.
     Address(IpAddr),
-    /// A proxy, unless `trusted_proxies` is set and leaves it out.
+    /// A peer that is treated as a trusted proxy, unless `trusted_proxies` is set and leaves it out.
     Proxy(IpAddr),
-    /// A client that is known only by name, as in some access logs.
+    /// A client that is known only by its host name, as in some access logs.
     Named(&'a str),
-    /// The server did not say.
+    /// The server did not supply the peer's address.
     Unknown,
 }
 
-/// A request, as far as the rules see it.
+/// The parts of a request that the rules can use. It can also be made from an `&http::Request`.
 #[derive(Debug, Clone, Copy)]
 pub struct Request<'a> {
-    /// Its method.
+    /// The HTTP method, such as `"GET"`.
     pub method: &'a str,
-    /// Its path as it was sent, with or without the query.
+    /// The path exactly as the client sent it, with or without the query.
     pub target: &'a [u8],
-    /// Its headers.
+    /// The request's headers.
     pub headers: &'a HeaderMap,
-    /// Who sent it.
+    /// The other end of the connection, which is the client or a proxy.
     pub peer: Peer<'a>,
-    /// See [`User`].
+    /// The authenticated user, if there is one. See [`User`].
     pub user: Option<&'a str>,
-    /// See [`Tier`].
+    /// The client's tier, if the application knows it. See [`Tier`].
     pub tier: Option<&'a str>,
 }
 
-/// A rule needs the client's address, and the server does not give it.
+/// The error when a rule needs the client's address, but the server did not supply the peer's.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[error(
     "the rate limit needs the peer's address: serve the app with \
@@ -54,7 +56,9 @@ pub struct NoAddress;
 
 impl<'a, B> From<&'a http::Request<B>> for Request<'a> {
     fn from(request: &'a http::Request<B>) -> Self {
-        let (extensions, uri) = (request.extensions(), request.uri());
+        let extensions = request.extensions();
+        let uri = request.uri();
+        // A nested axum router strips its prefix from the URI, but the rules match the whole path.
         #[cfg(feature = "axum")]
         let uri = extensions.get().map_or(uri, |axum::extract::OriginalUri(uri)| uri);
         Self {
@@ -68,6 +72,7 @@ impl<'a, B> From<&'a http::Request<B>> for Request<'a> {
     }
 }
 
+/// The peer's address, from axum's `ConnectInfo` or from a plain `SocketAddr` extension.
 fn peer_of(extensions: &Extensions) -> Option<&SocketAddr> {
     #[cfg(feature = "axum")]
     {
@@ -81,7 +86,8 @@ fn peer_of(extensions: &Extensions) -> Option<&SocketAddr> {
     extensions.get()
 }
 
-/// `None` if it is missing or empty, or has two values: the backend may go by either.
+/// The value of a header, or `None` if it is missing or empty. It is also `None` if the header is
+/// repeated with different values, because we cannot know which of them the backend will use.
 pub(crate) fn sole_value<'a>(headers: &'a HeaderMap, name: &HeaderName) -> Option<&'a [u8]> {
     let mut values = headers.get_all(name).into_iter().map(|value| value.as_bytes().trim_ascii());
     let first = values.next()?;

@@ -1,4 +1,4 @@
-//! Where changes of the rules come from.
+//! Watches a file or Redis for new rules.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -9,64 +9,69 @@ use tokio::time::sleep;
 
 use crate::{Rules, RulesError};
 
-/// Polling sees what a file watcher can miss: a swapped link, a network disk, an unchanged time.
-pub(crate) const POLL: Duration = Duration::from_millis(400);
+/// How often a source is read. Polling notices changes that a file watcher can miss: a replaced
+/// symlink, a file on a network disk, or an edit that keeps the modification time.
+const POLL_INTERVAL: Duration = Duration::from_millis(400);
 
-type Reading = Result<String, RulesError>;
+/// The text of the rules, or the reason why it could not be read.
+type ReadResult = Result<String, RulesError>;
 
-/// A file or a key in Redis, for [`RuleLimiter::follow`](crate::RuleLimiter::follow). A change is
-/// seen within a second.
+/// Where [`RuleLimiter::follow`](crate::RuleLimiter::follow) looks for new rules: in a file, or in
+/// Redis. A change is noticed within a second.
 pub struct RulesSource(Source);
 
 enum Source {
     File {
         path: PathBuf,
-        given: Option<Reading>,
+        /// What `next_change` last returned.
+        previous: Option<ReadResult>,
     },
     #[cfg(feature = "redis")]
     Redis(crate::published::Subscription),
 }
 
 impl RulesSource {
-    /// The rules in a file.
+    /// A source that watches a rules file.
     pub fn file(path: impl Into<PathBuf>) -> Self {
-        Self(Source::File { path: path.into(), given: None })
+        Self(Source::File { path: path.into(), previous: None })
     }
 
-    /// The rules that were last [published](crate::publish). While there are none, or Redis is down,
-    /// a limiter keeps those that it has.
+    /// A source that watches the rules [published](crate::publish) in Redis. While there are none, or
+    /// Redis is down, a limiter keeps its current rules.
     #[cfg(feature = "redis")]
     pub fn redis(link: crate::Link) -> Self {
         Self(Source::Redis(crate::published::Subscription::new(link)))
     }
 
-    /// The text of the rules: first as it is, and then each time that it has changed.
+    /// Waits until the text of the rules has changed, and returns it. The first call returns the
+    /// current text.
     ///
     /// # Errors
     /// If the file cannot be read.
-    pub async fn next_change(&mut self) -> Reading {
+    pub async fn next_change(&mut self) -> Result<String, RulesError> {
         match &mut self.0 {
-            Source::File { path, given } => {
-                given.insert(settled_change(path, given.as_ref()).await).clone()
+            Source::File { path, previous } => {
+                previous.insert(next_stable_change(path, previous.as_ref()).await).clone()
             }
             #[cfg(feature = "redis")]
-            Source::Redis(subscription) => Ok(subscription.next_change().await),
+            Source::Redis(subscription) => Ok(subscription.next_change(POLL_INTERVAL).await),
         }
     }
 }
 
-/// A file that is half written can be valid, and lack rules. So it must read the same twice.
-async fn settled_change(path: &std::path::Path, given: Option<&Reading>) -> Reading {
+/// Polls until the file differs from `previous` and is the same in two reads in a row. A file that
+/// is only half written can be valid and yet lack some of its rules.
+async fn next_stable_change(path: &std::path::Path, previous: Option<&ReadResult>) -> ReadResult {
     let mut last = None;
     loop {
         let path = path.to_owned();
-        let reading = spawn_blocking(move || Rules::read_text(path)).await;
-        let reading = reading.unwrap_or_else(|error| Err(RulesError::new(error)));
-        if given != Some(&reading) && last.as_ref() == Some(&reading) {
-            return reading;
+        let result = spawn_blocking(move || Rules::read_text(path)).await;
+        let result = result.unwrap_or_else(|error| Err(RulesError::new(&error).caused_by(error)));
+        if previous != Some(&result) && last.as_ref() == Some(&result) {
+            return result;
         }
-        last = Some(reading);
-        sleep(POLL).await;
+        last = Some(result);
+        sleep(POLL_INTERVAL).await;
     }
 }
 
@@ -82,7 +87,7 @@ impl fmt::Display for RulesSource {
     }
 }
 
-/// Without the text, which may hold keys.
+/// Leaves out the text of the rules, which may contain API keys.
 impl fmt::Debug for RulesSource {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "RulesSource({self})")

@@ -1,84 +1,90 @@
-//! What the rules together say about a request.
+//! The combined answer of all the rules that apply to a request.
 
 use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use http::{HeaderMap, Response, StatusCode};
-use problem_json::{Body, problem, retry_after};
+use problem_json::{problem, retry_after};
 use ratelimit::Time;
 
 use crate::Rule;
-use crate::finding::{Finding, Findings, Stance, all_allow};
-use crate::headers::{self, whole_seconds};
-use crate::table::Table;
+use crate::active_rules::ActiveRules;
+use crate::headers::{self, seconds_rounded_up};
+use crate::matches::{RuleOutcomes, all_allow, enforced_decisions, retry_wait};
 
-/// Whether a request may go, and what its sender is to be told.
+/// The body of a rate-limited response: the inner service's body `B`, or the JSON of a refusal.
+pub type ResponseBody<B> = problem_json::Body<B>;
+
+/// The combined answer of all the rules that apply to a request: whether it may go ahead, and what
+/// to tell the client.
 #[derive(Debug)]
 #[must_use = "a refused request must not go ahead"]
 pub struct Verdict {
-    pub(crate) table: Arc<Table>,
-    pub(crate) findings: Findings,
+    /// The version of the rules that `outcomes` refers to.
+    pub(crate) rules: Arc<ActiveRules>,
+    pub(crate) outcomes: RuleOutcomes,
     pub(crate) client: Option<IpAddr>,
-    /// From just before the decision, so that a window's end is not rounded up a second too far.
-    pub(crate) now: Time,
+    /// The time just before the rules were checked. With any later time, `X-RateLimit-Reset` would
+    /// fall just after a window's end, and be rounded up to the next second.
+    pub(crate) checked_at: Time,
 }
 
 impl Verdict {
-    /// Whether the request may go, after its [`delay`](Self::delay).
+    /// Whether the request may go ahead, once its [`delay`](Self::delay) has passed.
     #[inline]
     pub fn allowed(&self) -> bool {
-        all_allow(&self.findings)
+        all_allow(&self.outcomes)
     }
 
-    /// How long until its turn in a leaky bucket.
+    /// How long the request must be held before it goes ahead. Only a leaky bucket delays requests.
     #[inline]
     pub fn delay(&self) -> Duration {
-        self.shown(Stance::Allowed).map(Finding::wait).max().unwrap_or_default()
+        let delays = enforced_decisions(&self.outcomes).map(|(_, decision)| decision.delay);
+        delays.max().unwrap_or_default()
     }
 
-    /// Waits out the [`delay`](Self::delay), on tokio's timer if there is one to wait.
-    pub async fn wait_for_turn(&self) {
+    /// Sleeps for the [`delay`](Self::delay). This needs tokio's timer unless the delay is zero.
+    pub async fn wait_for_delay(&self) {
         if !self.delay().is_zero() {
             tokio::time::sleep(self.delay()).await;
         }
     }
 
-    /// The client's address, or for IPv6 its network.
+    /// The client's IP address. An IPv6 address is cut to the rules' `ipv6_prefix`.
     pub fn client(&self) -> Option<IpAddr> {
         self.client
     }
 
-    /// The rules that are against the request, with shadows that would have been.
-    pub fn objections(&self) -> impl Iterator<Item = &Rule> {
-        self.findings.iter().filter(|it| it.objects()).map(|it| self.table.rule(it.rule))
+    /// The rules that refused the request, and the shadow rules that would have refused it.
+    pub fn refusing_rules(&self) -> impl Iterator<Item = &Rule> {
+        let refusals = self.outcomes.iter().filter(|it| !it.outcome.allowed());
+        refusals.map(|it| self.rules.rule(it.rule_index))
     }
 
     /// Adds `RateLimit`, `RateLimit-Policy` and the three `X-RateLimit-` headers.
     pub fn write_headers(&self, headers: &mut HeaderMap) {
-        headers::write(headers, &self.findings, &self.table.labels, self.now);
+        headers::write(headers, &self.outcomes, &self.rules.header_texts, self.checked_at);
     }
 
-    /// The 429, or the 503 of a rule that denies while Redis is down. `None` if the request may go.
-    pub fn refusal<B>(&self) -> Option<Response<Body<B>>> {
+    /// The response for a refused request, or `None` if the request is allowed.
+    ///
+    /// It is a 429 if a limit was reached, and otherwise a 503, because a rule failed closed while
+    /// Redis was down.
+    pub fn refusal<B>(&self) -> Option<Response<ResponseBody<B>>> {
         if self.allowed() {
             return None;
         }
-        let wait = self.shown(Stance::Refused).map(Finding::wait).max();
-        let seconds = wait.map_or(1, whole_seconds);
-        let response = if wait.is_some() {
-            let rules =
-                self.shown(Stance::Refused).map(|it| self.table.rule(it.rule).name()).collect();
-            let detail = format!("A rate limit was reached. Try again in {seconds} s.");
-            problem(StatusCode::TOO_MANY_REQUESTS, &detail, [("violated-policies", rules)])
-        } else {
-            problem(StatusCode::SERVICE_UNAVAILABLE, "A rate limit cannot be checked now.", [])
+        let refusals = || enforced_decisions(&self.outcomes).filter(|(_, it)| !it.allowed);
+        let Some(wait) = refusals().filter_map(|(_, it)| retry_wait(it)).max() else {
+            let detail = "A rate limit cannot be checked now.";
+            return Some(retry_after(1, problem(StatusCode::SERVICE_UNAVAILABLE, detail, [])));
         };
+        let seconds = seconds_rounded_up(wait);
+        let names = refusals().map(|(index, _)| self.rules.rule(index).name()).collect();
+        let detail = format!("A rate limit was reached. Try again in {seconds} s.");
+        let response =
+            problem(StatusCode::TOO_MANY_REQUESTS, &detail, [("violated-policies", names)]);
         Some(retry_after(seconds, response))
-    }
-
-    #[inline]
-    fn shown(&self, stance: Stance) -> impl Iterator<Item = &Finding> {
-        self.findings.iter().filter(move |it| it.stance == stance && !it.is_shadow)
     }
 }

@@ -19,6 +19,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
+use ratelimit_http::{LinkError, PublishError, RulesError};
 
 #[derive(Parser)]
 #[command(version, about = "Rate limits for nginx, Caddy or any proxy with forward auth")]
@@ -53,10 +54,23 @@ fn run(command: Command) -> Result<()> {
 
 fn main() -> ExitCode {
     let Err(error) = run(Command::parse()) else { return ExitCode::SUCCESS };
-    // As when the output goes to `head`.
+    // A closed pipe is not a failure. It happens when the output is piped to `head`.
     if error.downcast_ref::<io::Error>().is_some_and(|it| it.kind() == ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
-    eprintln!("error: {error:#}");
+    eprintln!("error: {}", describe(&error));
     ExitCode::FAILURE
+}
+
+/// Joins an error and its causes with colons. An error from `ratelimit_http` ends the list, because
+/// its message already describes its cause.
+fn describe(error: &anyhow::Error) -> String {
+    let mut messages = Vec::new();
+    for cause in error.chain() {
+        messages.push(cause.to_string());
+        if cause.is::<RulesError>() || cause.is::<LinkError>() || cause.is::<PublishError>() {
+            break;
+        }
+    }
+    messages.join(": ")
 }

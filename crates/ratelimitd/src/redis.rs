@@ -1,4 +1,4 @@
-//! The options that say where Redis is.
+//! The command-line options for connecting to Redis.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -11,8 +11,8 @@ use ratelimit_http::{Identity, Link, Settings};
 #[group(id = "redis options")]
 #[command(next_help_heading = "Redis")]
 pub struct Options {
-    /// A server, or a node of a cluster; repeat it for more nodes. Use the variable to keep a password out
-    /// of the list of processes
+    /// A server, or a node of a cluster; repeat it for more nodes. Use the environment variable to
+    /// keep a password out of the process list
     #[arg(
         long = "redis",
         value_name = "URL",
@@ -21,27 +21,27 @@ pub struct Options {
         value_delimiter = ' '
     )]
     urls: Vec<String>,
-    /// What every key starts with. Gateways with the same prefix share counts and published rules
+    /// The prefix of every Redis key. Gateways with the same prefix share counts and published rules
     #[arg(long, value_name = "TEXT", default_value = "groundwork")]
     redis_prefix: String,
-    /// How long to wait for an answer, in milliseconds
+    /// How long to wait for a reply from Redis, in milliseconds
     #[arg(long, value_name = "MS", default_value_t = 250)]
     redis_deadline: u64,
     /// Certificate authorities in PEM, to trust in place of the system's
     #[arg(long, value_name = "FILE", requires = "urls")]
     redis_ca: Option<PathBuf>,
-    /// Our certificate in PEM, for a server that asks for one
+    /// A client certificate in PEM, for a server that requires one
     #[arg(long, value_name = "FILE", requires = "redis_key")]
     redis_cert: Option<PathBuf>,
-    /// Its private key in PEM
+    /// The client certificate's private key in PEM
     #[arg(long, value_name = "FILE", requires = "redis_cert")]
     redis_key: Option<PathBuf>,
 }
 
 impl Options {
-    /// `None` if no server is named.
+    /// A link to Redis with these options, or `None` if no URL was given.
     pub fn link(&self) -> Result<Option<Link>> {
-        // A variable that is set to nothing names none.
+        // An environment variable that is set but empty gives one empty URL, which means no Redis.
         let urls: Vec<_> = self.urls.iter().filter(|url| !url.is_empty()).cloned().collect();
         if urls.is_empty() {
             return Ok(None);
@@ -55,8 +55,7 @@ impl Options {
             authorities: read(&self.redis_ca)?,
             identity: identity.map(|(certificate, key)| Identity { certificate, key }),
             ..Settings::new("")
-        });
-        // The error's message already includes its cause, so that is not printed again.
-        Ok(Some(link.map_err(|error| anyhow::anyhow!("{error}"))?))
+        })?;
+        Ok(Some(link))
     }
 }

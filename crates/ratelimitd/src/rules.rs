@@ -1,4 +1,4 @@
-//! `ratelimitd check` and `ratelimitd publish`.
+//! Loads a rules file, and runs the two commands that need nothing more: `check` and `publish`.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -8,19 +8,22 @@ use ratelimit_http::{KeyPart, Rules, RulesError};
 
 use crate::redis;
 
-/// The rules, if they can work with no application beside them.
+/// Parses rules, and rejects any that need a tier which only an application could supply.
 pub fn parse(text: &str) -> Result<Rules, RulesError> {
     let rules: Rules = text.parse()?;
     rules.check_standalone()?;
     Ok(rules)
 }
 
+/// Reads and parses a rules file. An error names the file.
 pub fn read(path: &Path) -> Result<Rules> {
     Rules::read_text(path).and_then(|text| parse(&text)).with_context(|| path.display().to_string())
 }
 
+/// `ratelimitd check`: validates a rules file, and prints each rule with its defaults filled in.
 pub fn check(path: &Path) -> Result<()> {
-    let (rules, mut out) = (read(path)?, io::stdout());
+    let rules = read(path)?;
+    let mut out = io::stdout();
     for rule in rules.rules() {
         writeln!(out, "{rule}")?;
         if rule.key_parts().contains(&KeyPart::User) {
@@ -33,12 +36,11 @@ pub fn check(path: &Path) -> Result<()> {
     Ok(writeln!(out, "The rules are valid.")?)
 }
 
+/// `ratelimitd publish`: validates a rules file, and stores it in Redis.
 pub async fn publish(path: &Path, redis: &redis::Options) -> Result<()> {
     let link = redis.link()?.context("say where to publish, with --redis URL")?;
     let text = Rules::read_text(path).and_then(|text| parse(&text).and(Ok(text)));
     let text = text.with_context(|| path.display().to_string())?;
-    // The error's message already includes its causes, so they are not printed again.
-    let version =
-        ratelimit_http::publish(&link, &text).await.map_err(|it| anyhow::anyhow!("{it}"))?;
+    let version = ratelimit_http::publish(&link, &text).await?;
     Ok(writeln!(io::stdout(), "Published as version {version}.")?)
 }

@@ -1,4 +1,4 @@
-//! The shipped configuration, in the real Caddy.
+//! Tests `deploy/Caddyfile` in a real Caddy.
 
 #[path = "support/proxy.rs"]
 mod proxy;

@@ -1,4 +1,4 @@
-//! The shipped configuration, in the real nginx.
+//! Tests `deploy/nginx.conf` in a real nginx.
 
 #[path = "support/proxy.rs"]
 mod proxy;
@@ -11,6 +11,7 @@ use test_servers::{Process, free_port, program, request};
 
 const SHIPPED: &str = include_str!("../deploy/nginx.conf");
 
+/// Starts nginx with `shipped` inside its `http` block, and with all its files in `folder`.
 fn start(folder: &Folder, shipped: String, port: u16) -> Process {
     let temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"];
     let temporary = temporary.map(|kind| format!("{kind}_temp_path {kind};")).concat();
@@ -32,7 +33,8 @@ fn nginx_limits_each_client() {
 #[test]
 #[ignore = "needs nginx: cargo xtask ci runs it"]
 fn an_internal_redirect_is_counted_once_and_the_host_is_the_clients() {
-    let (gateway, port) = (Gateway::start(&rule("2/h", "key = 'header:host'"), &[]), free_port());
+    let gateway = Gateway::start(&rule("2/h", "key = 'header:host'"), &[]);
+    let port = free_port();
     gateway.folder.write("index.html", "page");
     let text = SHIPPED
         .replace("proxy_pass http://127.0.0.1:3000;", "root .; try_files $uri /index.html;")

@@ -1,4 +1,5 @@
-//! Error responses in the form of RFC 9457, for a layer to give in place of its service's.
+//! JSON error responses in the "problem details" format of RFC 9457, for a tower layer to send
+//! when it rejects a request without calling its inner service.
 //!
 //! ```
 //! use http::StatusCode;
@@ -15,18 +16,26 @@ use http::{HeaderValue, Response, StatusCode};
 use http_body_util::{Either, Full};
 use serde_json::{Value, json};
 
-/// The service's own body, or one that a layer wrote.
+/// Either the original body `B` (`Left`), or bytes that a layer supplied in its place (`Right`).
 pub type Body<B> = Either<B, Full<Bytes>>;
 
-/// A response whose body has `type`, `title`, `status`, `detail` and the `extra` members.
+/// An `application/problem+json` response. Its JSON object has the members `type`, `title`, `status`
+/// and `detail`, and those in `extra`.
 pub fn problem<B>(
     status: StatusCode,
     detail: &str,
     extra: impl IntoIterator<Item = (&'static str, Value)>,
 ) -> Response<Body<B>> {
     let title = status.canonical_reason();
-    let mut body = json!({ "type": "about:blank", "title": title, "status": status.as_u16(), "detail": detail });
-    extra.into_iter().for_each(|(name, value)| body[name] = value);
+    let mut body = json!({
+        "type": "about:blank",
+        "title": title,
+        "status": status.as_u16(),
+        "detail": detail,
+    });
+    for (name, value) in extra {
+        body[name] = value;
+    }
     let mut response = Response::new(Either::Right(format!("{body}\n").into()));
     *response.status_mut() = status;
     response
@@ -35,7 +44,7 @@ pub fn problem<B>(
     response
 }
 
-/// The same response, with a `Retry-After`.
+/// Adds a `Retry-After` header to a response.
 pub fn retry_after<B>(seconds: u64, mut response: Response<B>) -> Response<B> {
     response.headers_mut().insert(RETRY_AFTER, seconds.into());
     response

@@ -1,7 +1,9 @@
-//! Which policy and size for my workload? Replays a trace through the cache, and through the optimum.
+//! Helps to choose an eviction policy and a capacity for a workload. It replays a trace of requests
+//! through the cache, and compares each policy's hit ratio with the best that is possible.
 
 mod optimum;
 mod plot;
+mod results;
 mod trace;
 
 use std::io::{self, Write};
@@ -12,21 +14,22 @@ use anyhow::{Context, Result};
 use cache::{Cache, Policy};
 use clap::Parser;
 use foldhash::fast::FixedState;
-use serde::Serialize;
+
+use crate::results::{Row, Rows, table};
 
 /// Prints the hit ratio of each policy, and of the optimum. Each request is a get and, on a miss, a put.
 #[derive(Parser)]
 #[command(name = "simulate")]
 struct Options {
-    /// One key a line, gzipped or not; - for standard input
+    /// A file with one key per line, gzipped or not; - for standard input
     trace: PathBuf,
-    /// The sizes to try, with commas between [default: from 1% to 50% of the distinct keys]
-    #[arg(long, value_delimiter = ',', value_parser = capacity)]
+    /// The capacities to try, separated by commas [default: from 1% to 50% of the distinct keys]
+    #[arg(long, value_delimiter = ',', value_parser = parse_capacity)]
     capacity: Vec<u64>,
     /// The number of shards, in place of the cache's default. With 1, LRU and LFU are exact
     #[arg(long)]
     shards: Option<usize>,
-    /// Also draw the curves
+    /// Also plot hit ratio against capacity
     #[arg(long, value_name = "FILE.svg")]
     plot: Option<PathBuf>,
     /// Print a list of {policy, capacity, hits}
@@ -34,24 +37,14 @@ struct Options {
     json: bool,
 }
 
-#[derive(Serialize)]
-struct Row {
-    policy: String,
-    capacity: u64,
-    hits: u64,
-    hit_ratio: f64,
-}
-
-/// The rows of one capacity: each policy's, and then the optimum's.
-type Rows = [Row; Policy::ALL.len() + 1];
-
-fn capacity(text: &str) -> Result<u64, &'static str> {
+fn parse_capacity(text: &str) -> Result<u64, &'static str> {
     let number = text.trim().replace('_', "").parse().ok().filter(|&number| number > 0);
     number.ok_or("a capacity is a whole number above 0, and commas go only between capacities")
 }
 
+/// Replays `keys` through a new cache, and returns the number of hits.
 fn hits(policy: Policy, capacity: u64, shards: Option<usize>, keys: &[u32]) -> Result<u64> {
-    // A fixed seed, so that a trace always gives the same answer.
+    // The hasher has a fixed seed, so that a trace always gives the same answer.
     let builder = Cache::builder().capacity(capacity).policy(policy).hasher(FixedState::default());
     let cache = match shards {
         Some(shards) => builder.shards(shards).build()?,
@@ -73,7 +66,7 @@ fn simulate(options: &Options, trace: &trace::Trace) -> Result<Vec<Rows>> {
     }
     capacities.sort_unstable();
     capacities.dedup();
-    let future = optimum::next_uses(trace);
+    let next_uses = optimum::next_uses(trace);
     let rows_at = |capacity| {
         let row = |policy, hits| Row {
             policy,
@@ -81,23 +74,13 @@ fn simulate(options: &Options, trace: &trace::Trace) -> Result<Vec<Rows>> {
             hits,
             hit_ratio: hits as f64 / trace.keys.len() as f64,
         };
-        let of = |it: Policy| {
+        let policy_row = |it: Policy| {
             hits(it, capacity, options.shards, &trace.keys).map(|hits| row(it.to_string(), hits))
         };
-        let [a, b, c] = Policy::ALL.map(of);
-        Ok([a?, b?, c?, row("optimum".into(), optimum::hits(&future, capacity))])
+        let [a, b, c] = Policy::ALL.map(policy_row);
+        Ok([a?, b?, c?, row("optimum".into(), optimum::hits(&next_uses, capacity))])
     };
     capacities.into_iter().map(rows_at).collect()
-}
-
-fn table(trace: &trace::Trace, results: &[Rows]) -> String {
-    let names = results[0].each_ref().map(|row| format!("{:>10}", row.policy)).concat();
-    let line = |rows: &Rows| {
-        let ratios = rows.each_ref().map(|row| format!("{:>9.2}%", 100.0 * row.hit_ratio));
-        format!("\n{:>10}{}", rows[0].capacity, ratios.concat())
-    };
-    let lines: String = results.iter().map(line).collect();
-    format!("{} requests for {} keys\n\n  capacity{names}{lines}", trace.keys.len(), trace.distinct)
 }
 
 fn run(options: &Options) -> Result<()> {
@@ -130,10 +113,13 @@ mod tests {
 
     test_data::test! {
         fn the_default_policy_beats_quick_cache_and_keeps_up_with_lru() {
-            let (mut ours, mut theirs) = (0.0, 0.0);
+            // The sums of the hit ratios over all the traces and capacities.
+            let mut ours = 0.0;
+            let mut theirs = 0.0;
             for row in test_data::table("traces/expected.tsv") {
                 let file = test_data::bytes(&format!("traces/{}.txt.gz", row.get::<String>("trace")));
-                let (trace, capacity) = (trace::read(&file[..]).unwrap(), row.get("capacity"));
+                let trace = trace::read(&file[..]).unwrap();
+                let capacity = row.get("capacity");
                 let exact = [Policy::Lru, Policy::Lfu].map(|it| hits(it, capacity, Some(1), &trace.keys).unwrap());
                 assert_eq!(exact, [row.get::<u64>("lru_hits"), row.get("lfu_hits")], "{row:?}");
                 assert_eq!(optimum::hits(&optimum::next_uses(&trace), capacity), row.get::<u64>("opt_hits"));
@@ -162,10 +148,11 @@ mod tests {
     }
 
     #[test]
-    fn what_is_no_trace_is_an_error() {
+    fn input_that_is_not_a_trace_is_an_error() {
         let error = |bytes: &[u8]| trace::read(bytes).err().unwrap().to_string();
         assert!(error(b"\n\n").contains("no keys"));
         assert!(error(b"a\nb\0c").contains("line 2"));
+        assert!(error(b"a\rb\r").contains("LF or CRLF"));
         assert!(error(&[b'x'; 70_000]).contains("line 1"));
         assert!(Options::try_parse_from(["simulate", "-", "--capacity", "1,000"]).is_err());
     }

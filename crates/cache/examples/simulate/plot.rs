@@ -1,11 +1,11 @@
-//! The hit ratios as curves.
+//! Plots hit ratio against capacity as an SVG, with one curve per policy.
 
 use anyhow::Result;
 use plotters::prelude::*;
 
-use crate::Rows;
+use crate::results::Rows;
 
-/// From Okabe and Ito's palette, which colour-blind readers can tell apart.
+/// One colour per curve, from Okabe and Ito's palette, which colour-blind readers can tell apart.
 const COLOURS: [RGBColor; 4] =
     [RGBColor(0, 114, 178), RGBColor(230, 159, 0), RGBColor(204, 121, 167), RGBColor(90, 90, 90)];
 

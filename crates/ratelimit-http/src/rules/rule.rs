@@ -1,12 +1,11 @@
-//! One rule.
+//! One rule: a rate limit, and the requests that it applies to.
 
 use std::fmt::{self, Display};
-use std::str::FromStr;
 
-use http::{HeaderName, Method};
+use http::Method;
 use ratelimit::{Kind, OnStoreError, Quota};
 
-use crate::{Network, Route, RulesError};
+use crate::{KeyPart, Network, Route, RulesError};
 
 /// A limit, and the requests that it applies to.
 ///
@@ -25,32 +24,19 @@ pub struct Rule {
     pub(crate) kind: Kind,
     pub(crate) key: Vec<KeyPart>,
     pub(crate) route: Option<Route>,
+    /// If this is empty, the rule applies to every method.
     pub(crate) methods: Vec<Method>,
     pub(crate) tier: Option<String>,
+    /// If this is empty, the rule applies to every address.
     pub(crate) networks: Vec<Network>,
     pub(crate) on_store_error: OnStoreError,
     pub(crate) is_shadow: bool,
+    /// The line of the rule's name in the rules file, for error messages.
     pub(crate) line: Option<usize>,
 }
 
-/// What tells one client of a rule from another.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum KeyPart {
-    /// `"ip"`: the client's address.
-    Ip,
-    /// `"global"`: nothing, so all share one count.
-    Global,
-    /// `"path"`: the path, however it is spelled.
-    Path,
-    /// `"user"`: the application's [`User`](crate::User), or else the address.
-    User,
-    /// `"header:NAME"`: its value, or else the address. A client can make values up, so pair a rule
-    /// on a header with one on the address.
-    Header(HeaderName),
-}
-
 impl Rule {
-    /// A token bucket for each address, on every request.
+    /// A rule that applies to every request, with one token bucket per client IP address.
     pub fn new(name: impl Into<String>, quota: Quota) -> Self {
         Self {
             name: name.into(),
@@ -67,76 +53,79 @@ impl Rule {
         }
     }
 
-    /// Sets the algorithm: any of the five that refuse.
+    /// Sets the algorithm. [`Rules::new`](crate::Rules::new) rejects [`Kind::SmoothBurst`] and
+    /// [`Kind::WarmUp`], because those only delay requests and never refuse one.
     pub fn algorithm(self, kind: Kind) -> Self {
         Self { kind, ..self }
     }
 
-    /// Sets what the requests of one client have in common.
+    /// Sets what the rule counts by. Requests that agree on all these parts share one count.
     pub fn key(self, parts: impl IntoIterator<Item = KeyPart>) -> Self {
         Self { key: parts.into_iter().collect(), ..self }
     }
 
-    /// Applies it only to this route.
+    /// Applies the rule only to this route.
     pub fn route(self, route: Route) -> Self {
         Self { route: Some(route), ..self }
     }
 
-    /// Applies it only to these methods. `GET` includes `HEAD`, which runs the same handler.
+    /// Applies the rule only to these methods. `GET` includes `HEAD`, which runs the same handler.
     pub fn methods(self, methods: impl IntoIterator<Item = Method>) -> Self {
         Self { methods: methods.into_iter().collect(), ..self }
     }
 
-    /// Applies it only to clients of this tier.
+    /// Applies the rule only to clients of this tier.
     pub fn tier(self, tier: impl Into<String>) -> Self {
         Self { tier: Some(tier.into()), ..self }
     }
 
-    /// Applies it only to clients in these networks.
+    /// Applies the rule only to clients in these networks.
     pub fn networks(self, networks: impl IntoIterator<Item = Network>) -> Self {
         Self { networks: networks.into_iter().collect(), ..self }
     }
 
-    /// Sets what it does while Redis cannot be asked.
+    /// Sets what the rule does while Redis is down: count locally, fail open or fail closed.
     pub fn on_store_error(self, on_store_error: OnStoreError) -> Self {
         Self { on_store_error, ..self }
     }
 
-    /// Makes it count and log what it would refuse, and refuse nothing.
+    /// Makes this a shadow rule, which counts and logs the requests that it would refuse, but
+    /// refuses none. Use it to try out a limit on real traffic.
     pub fn shadow(self) -> Self {
         Self { is_shadow: true, ..self }
     }
 
-    /// Its name.
+    /// The rule's name, which identifies its counts and appears in response headers.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// Its quota.
+    /// How many requests the rule allows per period.
     pub fn quota(&self) -> Quota {
         self.quota
     }
 
-    /// What tells its clients apart.
+    /// The parts of a request that the rule counts by.
     pub fn key_parts(&self) -> &[KeyPart] {
         &self.key
     }
 
-    /// Whether it only watches.
+    /// Whether this is a [shadow rule](Self::shadow).
     pub fn is_shadow(&self) -> bool {
         self.is_shadow
     }
 
-    /// Whether it needs a request's path.
+    /// Whether the rule needs a request's path.
     pub fn reads_path(&self) -> bool {
         self.route.is_some() || self.key.contains(&KeyPart::Path)
     }
 
-    /// Whether it needs a request's method.
+    /// Whether the rule needs a request's method.
     pub fn reads_method(&self) -> bool {
         !self.methods.is_empty()
     }
 
+    /// Whether all clients share one count.
     pub(crate) fn is_global(&self) -> bool {
         self.key.iter().all(|part| *part == KeyPart::Global)
     }
@@ -147,9 +136,11 @@ impl Rule {
         self.methods.is_empty() || self.methods.iter().any(covers)
     }
 
-    pub(crate) fn check(&self) -> Result<(), RulesError> {
-        let is_plain = |byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\');
-        if !(1..=64).contains(&self.name.len()) || !self.name.bytes().all(is_plain) {
+    /// Checks the name, the algorithm and the key.
+    pub(crate) fn validate(&self) -> Result<(), RulesError> {
+        // The name is sent in headers as a quoted string, without escaping.
+        let needs_no_escape = |byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\');
+        if !(1..=64).contains(&self.name.len()) || !self.name.bytes().all(needs_no_escape) {
             Err(self
                 .error("a name goes in headers: use 1 to 64 ASCII characters, with no \" or \\"))
         } else if matches!(self.kind, Kind::SmoothBurst | Kind::WarmUp) {
@@ -162,12 +153,13 @@ impl Rule {
         }
     }
 
+    /// An error that names this rule and its line.
     pub(crate) fn error(&self, message: impl Display) -> RulesError {
-        RulesError::new(format!("rule {:?}: {message}", self.name)).on(self.line)
+        RulesError::new(format!("rule {:?}: {message}", self.name)).at_line(self.line)
     }
 }
 
-/// One line that says all of it, with the defaults filled in.
+/// Describes the whole rule on one line, with the defaults filled in.
 impl Display for Rule {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}: {} {}", self.name, self.kind, self.quota)?;
@@ -184,40 +176,10 @@ impl Display for Rule {
     }
 }
 
+/// Writes `, label item item`, or nothing if there are no items.
 fn write_list(out: &mut fmt::Formatter<'_>, label: &str, items: &[impl Display]) -> fmt::Result {
     if !items.is_empty() {
         write!(out, ", {label}")?;
     }
     items.iter().try_for_each(|item| write!(out, " {item}"))
-}
-
-impl Display for KeyPart {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Ip => out.write_str("ip"),
-            Self::Global => out.write_str("global"),
-            Self::Path => out.write_str("path"),
-            Self::User => out.write_str("user"),
-            Self::Header(name) => write!(out, "header:{name}"),
-        }
-    }
-}
-
-impl FromStr for KeyPart {
-    type Err = RulesError;
-
-    fn from_str(text: &str) -> Result<Self, RulesError> {
-        let plain = text.trim().to_lowercase();
-        let header = plain.strip_prefix("header:").and_then(|name| name.trim().parse().ok());
-        match (plain.as_str(), header) {
-            (_, Some(name)) => Ok(Self::Header(name)),
-            ("ip", _) => Ok(Self::Ip),
-            ("global", _) => Ok(Self::Global),
-            ("path", _) => Ok(Self::Path),
-            ("user", _) => Ok(Self::User),
-            _ => Err(RulesError::new(format!(
-                "{text:?} is not a key: use \"ip\", \"global\", \"path\", \"user\" or \"header:NAME\""
-            ))),
-        }
-    }
 }

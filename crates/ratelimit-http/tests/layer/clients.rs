@@ -1,11 +1,14 @@
-//! Who counts as one client.
+//! Tests of which requests count as coming from the same client.
+//!
+//! A result such as `"YYn"` has one letter per request: `Y` if it was allowed, and `n` for a 429.
 
 use ratelimit_http::{Tier, User};
 
 use crate::{App, PROXY, file, request};
 
-const ONCE: &str = "limit = '1/h'";
+const ONE_PER_HOUR: &str = "limit = '1/h'";
 
+/// Sends one request from `peer` for each `X-Forwarded-For` value. A `|` starts a new header line.
 async fn forwarded(peer: &str, headers: &[&str]) -> String {
     let via = |text: &&str| {
         request(
@@ -14,11 +17,11 @@ async fn forwarded(peer: &str, headers: &[&str]) -> String {
             &Vec::from_iter(text.split('|').map(|line| ("x-forwarded-for", line))),
         )
     };
-    App::new(&[ONCE]).pattern(headers.iter().map(via)).await
+    App::new(&[ONE_PER_HOUR]).send_all(headers.iter().map(via)).await
 }
 
 #[tokio::test]
-async fn the_client_is_the_first_stranger_from_the_right() {
+async fn the_client_is_the_rightmost_untrusted_address() {
     let forgeries = [
         "203.0.113.7",
         "198.51.100.99, 203.0.113.7",
@@ -36,7 +39,7 @@ async fn the_client_is_the_first_stranger_from_the_right() {
 
 #[tokio::test]
 async fn an_address_is_one_client_in_any_spelling() {
-    let four = [
+    let ipv4 = [
         "203.0.113.7",
         " 203.0.113.7:51234 ,",
         "::ffff:203.0.113.7",
@@ -46,32 +49,32 @@ async fn an_address_is_one_client_in_any_spelling() {
         "64:ff9b::203.0.113.7",
         "64:ff9b::203.0.113.8",
     ];
-    assert_eq!(forwarded("::ffff:10.0.0.1", &four).await, "YnnnnnnY");
-    let six = [
+    assert_eq!(forwarded("::ffff:10.0.0.1", &ipv4).await, "YnnnnnnY");
+    let ipv6 = [
         "2001:db8:1:2::1",
         "2001:DB8:1:2:ffff::9",
         "[2001:db8:1:2::1]",
         "2001:db8:1:2::1%eth0",
         "2001:db8:1:3::1",
     ];
-    assert_eq!(forwarded(PROXY, &six).await, "YnnnY");
+    assert_eq!(forwarded(PROXY, &ipv6).await, "YnnnY");
 }
 
 #[tokio::test]
 async fn the_ipv6_prefix_can_be_set() {
     for (bits, expected) in [(48, "Ynn"), (64, "YnY"), (128, "YYY")] {
-        let app = App::of_file(&format!("ipv6_prefix = {bits}\n{}", file(&[ONCE])));
+        let app = App::of_file(&format!("ipv6_prefix = {bits}\n{}", file(&[ONE_PER_HOUR])));
         let peers = ["2001:db8:1:2::1", "2001:db8:1:2::2", "2001:db8:1:3::1"];
-        assert_eq!(app.pattern(peers.map(|peer| request(peer, "GET /", &[]))).await, expected);
+        assert_eq!(app.send_all(peers.map(|peer| request(peer, "GET /", &[]))).await, expected);
     }
 }
 
 #[tokio::test]
-async fn requests_that_may_be_a_proxys_are_counted() {
+async fn requests_counted_against_a_possible_proxy_are_reported_as_unattributed() {
     let app = App::new(&["limit = '9/h'"]);
     let named = [("x-forwarded-for", "203.0.113.7")];
     let all = [("192.0.2.1", &named[..]), (PROXY, &[]), (PROXY, &named), ("192.0.2.1", &[])];
-    app.pattern(all.map(|(peer, headers)| request(peer, "GET /", headers))).await;
+    app.send_all(all.map(|(peer, headers)| request(peer, "GET /", headers))).await;
     assert_eq!(app.limiter.statistics().unattributed, 2);
 }
 
@@ -93,14 +96,14 @@ async fn a_header_that_is_missing_empty_or_doubled_falls_back_on_the_address() {
         request("192.0.2.1", "GET /", &Vec::from_iter(values.iter().map(|it| ("x-api-key", *it))))
     };
     let app = App::new(&["limit = '1/h'; key = 'header:X-API-Key'"]);
-    assert_eq!(app.pattern(values.map(with)).await, "YnnYnnYYn");
+    assert_eq!(app.send_all(values.map(with)).await, "YnnYnnYYn");
 }
 
 #[tokio::test]
-async fn no_text_joins_the_parts_of_a_key() {
+async fn moving_text_between_the_parts_of_a_key_gives_another_key() {
     let app = App::new(&["limit = '1/h'; key = ['header:a', 'header:b']"]);
     let with = |(a, b)| request("192.0.2.1", "GET /", &[("a", a), ("b", b)]);
-    assert_eq!(app.pattern([("xh", "y"), ("x", "hy"), ("x", "hy")].map(with)).await, "YYn");
+    assert_eq!(app.send_all([("xh", "y"), ("x", "hy"), ("x", "hy")].map(with)).await, "YYn");
 }
 
 #[tokio::test]
@@ -117,7 +120,7 @@ async fn the_application_names_users_and_tiers() {
     };
     let callers =
         [("a", "free"), ("a", "free"), ("b", "free"), ("c", "Pro"), ("c", "pro"), ("c", "pro")];
-    assert_eq!(app.pattern(callers.map(from)).await, "YnYYYn");
+    assert_eq!(app.send_all(callers.map(from)).await, "YnYYYn");
 }
 
 #[tokio::test]
@@ -137,14 +140,14 @@ async fn a_tier_comes_from_the_table_and_from_a_header_only_by_way_of_a_proxy() 
     ] {
         let app = App::of_file(&format!("default_tier = 'free'\n{setting}\n{rules}{table}"));
         let requests = [(); 4].map(|()| request(peer, "GET /", &[header]));
-        assert_eq!(app.pattern(requests).await, expected, "{setting} {peer} {header:?}");
+        assert_eq!(app.send_all(requests).await, expected, "{setting} {peer} {header:?}");
         assert!(!format!("{:?}", app.limiter).contains("\"secret"));
     }
 }
 
 #[tokio::test]
-async fn a_network_picks_clients_and_a_global_key_joins_them() {
+async fn a_network_selects_clients_and_a_global_key_gives_them_one_count() {
     let app = App::new(&["limit = '2/h'; key = 'global'; network = '192.0.2.0/24'"]);
     let peers = ["192.0.2.1", "192.0.2.2", "192.0.2.3", "198.51.100.1"];
-    assert_eq!(app.pattern(peers.map(|peer| request(peer, "GET /", &[]))).await, "YYnY");
+    assert_eq!(app.send_all(peers.map(|peer| request(peer, "GET /", &[]))).await, "YYnY");
 }

@@ -1,4 +1,4 @@
-//! The limit on requests in progress.
+//! Tests of the limit on requests in progress. In a result, `Y` is a 200 and `n` is a 429.
 
 use axum::Router;
 use http_body_util::BodyExt;

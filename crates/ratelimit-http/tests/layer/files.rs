@@ -1,12 +1,13 @@
-//! Reading a rules file.
+//! Tests of reading a rules file, and of the errors for one that is not valid.
 
-use std::fs;
+use std::error::Error;
+use std::{fs, io};
 
-use ratelimit_http::{MAX_FILE_SIZE, MAX_RULES, Rules};
+use ratelimit_http::{ConfigError, MAX_FILE_SIZE, MAX_RULES, Rules};
 
 use crate::file;
 
-/// Every field of the format.
+/// A rules file that uses every field. Later releases must still read it.
 const SAMPLE: &str = include_str!("../samples/rules-v1.toml");
 
 fn described(rules: &Rules) -> Vec<String> {
@@ -20,11 +21,11 @@ fn the_stored_sample_is_read_however_it_was_saved() {
         "pro: sliding-counter 1000/30d, key header:x-api-key, route /api/{*rest}, tier pro, on store error allow",
         "office: fixed-window 5/10s, key global, network 192.0.2.0/24, on store error local, shadow",
     ];
-    let wide = format!("\u{feff}{SAMPLE}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16 = format!("\u{feff}{SAMPLE}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let texts =
         ["\n", "\r\n", "\r", " \n\n"].map(|end| format!("\u{feff}{}", SAMPLE.replace('\n', end)));
     let saved = tempfile::NamedTempFile::new().unwrap();
-    for bytes in texts.map(String::into_bytes).into_iter().chain([SAMPLE.into(), wide]) {
+    for bytes in texts.map(String::into_bytes).into_iter().chain([SAMPLE.into(), utf16]) {
         fs::write(&saved, bytes).unwrap();
         assert_eq!(described(&Rules::read(&saved).unwrap()), expected);
     }
@@ -53,6 +54,9 @@ fn an_error_names_its_line_and_its_fix() {
         ("limit = '5/min'; methods = 'POTS'", 5, "\"POST\"?"),
         ("limit = '5/min'; burst = '10'", 5, "without quotes"),
         ("limit = '5/min'; route = ['/a', '/b']", 5, "a rule for each"),
+        ("limit = '5/min'; shadow = 'yes'", 5, "true or false"),
+        ("limit = '5/min'; burst = 99999999999999999999", 5, "too large"),
+        ("limit = '5/min'; methods = 7", 5, "or a list"),
         ("limit = '5/min'; methods = []", 5, "leave the field out"),
         ("limit = '5/min'; network = '10.0.0.0/33'", 5, "10.0.0.0/8"),
         ("limit = '5/min'; on_store_error = 'open'", 5, "\"allow\""),
@@ -66,6 +70,17 @@ fn an_error_names_its_line_and_its_fix() {
     }
     let single = "[rule]\nname = 'a'".parse::<Rules>().unwrap_err();
     assert!(single.message.contains("double brackets"), "{single}");
+}
+
+#[test]
+fn an_error_keeps_its_source() {
+    let folder = tempfile::tempdir().unwrap();
+    let missing = Rules::read(folder.path().join("rules.toml")).unwrap_err();
+    let source = missing.source().unwrap().downcast_ref::<io::Error>().unwrap();
+    assert_eq!(source.kind(), io::ErrorKind::NotFound);
+
+    let invalid = file(&["limit = 'lots'"]).parse::<Rules>().unwrap_err();
+    assert!(invalid.source().unwrap().is::<ConfigError>());
 }
 
 #[test]
@@ -87,7 +102,8 @@ fn a_secret_in_the_wrong_place_is_not_repeated_either() {
         "gateways = 's3cret'",
         "s3cret = 1\ns3cret = 2",
     ] {
-        assert!(!text.parse::<Rules>().unwrap_err().message.contains("s3cret"), "{text}");
+        let error = format!("rule = []\n{text}").parse::<Rules>().unwrap_err();
+        assert!(error.line.is_some() && !format!("{error:?}").contains("s3cret"), "{error}");
     }
 }
 

@@ -1,4 +1,4 @@
-//! The layers, around an axum router in this process.
+//! Tests of the layers, around an axum router that is called directly.
 
 mod clients;
 mod concurrency;
@@ -17,9 +17,12 @@ use ratelimit::Time;
 use ratelimit_http::{ManualClock, RateLimitLayer, RuleLimiter};
 use tower::ServiceExt;
 
+/// An address that the rules from [`file`] trust as a proxy.
 const PROXY: &str = "10.0.0.1";
+/// The Unix time in seconds at which each test's clock starts.
 const START: u64 = 1_800_000_000;
 
+/// A rate-limited router that answers every path, on a clock that only the test moves.
 struct App {
     router: Router,
     limiter: RuleLimiter,
@@ -38,7 +41,8 @@ fn request(peer: &str, line: &str, headers: &[(&str, &str)]) -> Request<Body> {
         .unwrap()
 }
 
-/// A rules file that trusts [`PROXY`], with one rule for each of `rules`: its fields, split by `; `.
+/// A rules file that trusts [`PROXY`], with one rule for each item of `rules`. An item is the rule's
+/// TOML fields, separated by `; `. The rules are named `r0`, `r1` and so on.
 fn file(rules: &[&str]) -> String {
     let table = |(index, fields): (usize, &&str)| {
         format!("[[rule]]\nname = 'r{index}'\n{}\n", fields.replace("; ", "\n"))
@@ -71,8 +75,8 @@ impl App {
         self.send(request("192.0.2.1", "GET /", &[])).await
     }
 
-    /// `Y` for each request that is allowed, and `n` for each 429.
-    async fn pattern(&self, requests: impl IntoIterator<Item = Request<Body>>) -> String {
+    /// Sends the requests, and returns a letter for each: `Y` if it is allowed, and `n` for a 429.
+    async fn send_all(&self, requests: impl IntoIterator<Item = Request<Body>>) -> String {
         let mut letters = String::new();
         for request in requests {
             letters.push(match self.send(request).await.status().as_u16() {
@@ -84,11 +88,13 @@ impl App {
         letters
     }
 
-    async fn lines(&self, lines: &[&str]) -> String {
-        self.pattern(lines.iter().map(|line| request("192.0.2.1", line, &[]))).await
+    /// Like [`Self::send_all`], for requests such as `"GET /"` from one client.
+    async fn send_lines(&self, lines: &[&str]) -> String {
+        self.send_all(lines.iter().map(|line| request("192.0.2.1", line, &[]))).await
     }
 
+    /// Like [`Self::send_lines`], for the same request `count` times.
     async fn repeat(&self, line: &str, count: usize) -> String {
-        self.lines(&vec![line; count]).await
+        self.send_lines(&vec![line; count]).await
     }
 }

@@ -1,4 +1,6 @@
-//! Changing the rules while they are in use.
+//! Tests of changing the rules while they are in use.
+//!
+//! A result such as `"YYn"` has one letter per request: `Y` if it was allowed, and `n` for a 429.
 
 use std::fs;
 use std::time::Duration;
@@ -8,7 +10,7 @@ use ratelimit_http::{RateLimitLayer, RulesSource};
 use crate::{App, PROXY, file, request};
 
 #[tokio::test]
-async fn use_carries_over_and_a_new_quota_holds_at_once() {
+async fn used_quota_carries_over_and_a_new_limit_applies_at_once() {
     let app = App::new(&["limit = '3/min'"]);
     let change = |rules| app.limiter.set_rules(file(rules).parse().unwrap()).unwrap();
     assert_eq!(app.repeat("GET /", 2).await, "YY");
@@ -29,7 +31,7 @@ async fn proxies_that_are_set_in_code_outlast_a_reload() {
     _ = RateLimitLayer::new(app.limiter.clone()).trusted_proxies(&[PROXY]).unwrap();
     app.limiter.set_rules(rules.parse().unwrap()).unwrap();
     let via = |client| request(PROXY, "GET /", &[("x-forwarded-for", client)]);
-    assert_eq!(app.pattern(["192.0.2.1", "192.0.2.2"].map(via)).await, "YY");
+    assert_eq!(app.send_all(["192.0.2.1", "192.0.2.2"].map(via)).await, "YY");
 }
 
 #[tokio::test]
@@ -41,13 +43,15 @@ async fn proxies_in_the_rules_outrank_those_set_in_code() {
         _ = RateLimitLayer::new(app.limiter.clone()).trusted_proxies(&networks).unwrap();
     }
     let via = |client| request(PROXY, "GET /", &[("x-forwarded-for", client)]);
-    assert_eq!(app.pattern(["192.0.2.1", "192.0.2.2"].map(via)).await, "YY");
+    assert_eq!(app.send_all(["192.0.2.1", "192.0.2.2"].map(via)).await, "YY");
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_file_is_followed_and_a_broken_one_changes_nothing() {
-    let (app, folder) = (App::new(&["limit = '1/h'"]), tempfile::tempdir().unwrap());
+    let app = App::new(&["limit = '1/h'"]);
+    let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("rules.toml");
+    // tokio's clock is paused, so this sleep takes no real time.
     let totals_two_seconds_later = async || {
         tokio::time::sleep(Duration::from_secs(2)).await;
         let totals = app.limiter.statistics();

@@ -1,4 +1,4 @@
-//! What the client is told.
+//! Tests of the statuses, headers and bodies that a client receives.
 
 use std::convert::Infallible;
 use std::net::SocketAddr;
@@ -28,13 +28,13 @@ fn quota_headers<B>(response: &Response<B>) -> [&str; 6] {
 async fn responses_show_the_tightest_rule_and_list_them_all() {
     let app = App::new(&["limit = '100/500ms'", "limit = '2/min'"]);
     let policy = r#""r0";q=200;w=1, "r1";q=2;w=60"#;
-    let [half, whole] = [30, 60].map(|seconds| (START + seconds).to_string());
-    let allowed = ["2", "1", &half, r#""r0";r=99;t=1, "r1";r=1;t=30"#, policy, ""];
+    let [in_30_s, in_60_s] = [30, 60].map(|seconds| (START + seconds).to_string());
+    let allowed = ["2", "1", &in_30_s, r#""r0";r=99;t=1, "r1";r=1;t=30"#, policy, ""];
     assert_eq!(quota_headers(&app.get().await), allowed);
     app.get().await;
 
     let refusal = app.get().await;
-    let refused = ["2", "0", &whole, r#""r0";r=98;t=1, "r1";r=0;t=30"#, policy, "30"];
+    let refused = ["2", "0", &in_60_s, r#""r0";r=98;t=1, "r1";r=0;t=30"#, policy, "30"];
     assert_eq!(quota_headers(&refusal), refused);
     assert_eq!(refusal.headers()["content-type"], "application/problem+json");
     let body: Value =
@@ -58,7 +58,7 @@ async fn retry_after_is_rounded_up_and_waits_for_the_slowest_rule() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_leaky_bucket_holds_a_request_until_its_turn() {
+async fn a_leaky_bucket_delays_requests_to_its_rate() {
     let app = App::new(&["limit = '2/s'; burst = 3; algorithm = 'leaky-bucket'"]);
     let paused_clock = tokio::time::Instant::now();
     assert_eq!(app.repeat("GET /", 4).await, "YYYn");

@@ -1,4 +1,6 @@
-//! Which rules apply, and what they do together.
+//! Tests of which rules apply to a request, and of how several rules combine.
+//!
+//! A result such as `"YYn"` has one letter per request: `Y` if it was allowed, and `n` for a 429.
 
 use axum::Router;
 use axum::routing::get;
@@ -53,19 +55,19 @@ async fn a_parameter_matches_whatever_a_literal_router_would_give_it() {
         "GET /users",
         "GET /users/1/x",
     ];
-    assert_eq!(app.lines(&lines).await, "YnnnYY");
+    assert_eq!(app.send_lines(&lines).await, "YnnnYY");
     let app = App::new(&["limit = '1/h'; route = '/files/{*rest}'"]);
     assert_eq!(
-        app.lines(&["GET /files/a/b", "GET /files/../x", "GET /files/", "GET /filesx"]).await,
+        app.send_lines(&["GET /files/a/b", "GET /files/../x", "GET /files/", "GET /filesx"]).await,
         "YnnY"
     );
 }
 
 #[tokio::test]
-async fn odd_spellings_give_no_fresh_buckets_and_trip_no_other_route() {
+async fn ambiguous_paths_get_no_new_quota_and_match_no_unrelated_route() {
     let app = App::new(&["limit = '1/h'; key = ['ip', 'path']"]);
     let lines = ["GET /a", "GET /A/", "GET /a;1", "GET /b", "GET /a;%2F1", "GET /a;%2F2"];
-    assert_eq!(app.lines(&lines).await, "YnnYYn");
+    assert_eq!(app.send_lines(&lines).await, "YnnYYn");
     let app = App::new(&["limit = '1/h'; route = '/projects/{id}'"]);
     for other in ["GET /projects/a%2Fb/issues", "GET /fetch/https%3A%2F%2Fa%2F..;b"] {
         assert_eq!(app.repeat(other, 2).await, "YY");
@@ -75,7 +77,7 @@ async fn odd_spellings_give_no_fresh_buckets_and_trip_no_other_route() {
 #[tokio::test]
 async fn methods_ignore_case_and_get_includes_head() {
     let app = App::new(&["limit = '1/h'; methods = ['get']"]);
-    assert_eq!(app.lines(&["GET /", "HEAD /", "get /", "POST /"]).await, "YnnY");
+    assert_eq!(app.send_lines(&["GET /", "HEAD /", "get /", "POST /"]).await, "YnnY");
 }
 
 #[tokio::test]
@@ -86,12 +88,12 @@ async fn all_that_match_apply_and_a_refusal_charges_none() {
 }
 
 #[tokio::test]
-async fn a_shadow_counts_what_it_would_refuse_and_shows_nothing() {
+async fn a_shadow_rule_counts_what_it_would_refuse_and_shows_nothing() {
     let app = App::new(&["limit = '1/h'; shadow = true", "limit = '3/h'"]);
     assert_eq!(app.get().await.headers()["ratelimit-policy"], "\"r1\";q=3;w=3600");
     assert_eq!(app.repeat("GET /", 3).await, "YYn");
-    let tallies = app.limiter.statistics().rules.into_iter().map(|it| (it.allowed, it.refused));
-    assert_eq!(Vec::from_iter(tallies), [(1, 2), (3, 1)]);
+    let counts = app.limiter.statistics().rules.into_iter().map(|it| (it.allowed, it.refused));
+    assert_eq!(Vec::from_iter(counts), [(1, 2), (3, 1)]);
 }
 
 #[tokio::test]
@@ -100,9 +102,9 @@ async fn one_line_limits_one_route() {
     let router =
         Router::new().route("/a", get(async || "a").layer(layer)).route("/b", get(async || "b"));
     let app = App { router, ..App::new(&["limit = '1/h'"]) };
-    assert_eq!(app.lines(&["GET /a", "GET /a", "GET /b", "GET /b"]).await, "YnYY");
+    assert_eq!(app.send_lines(&["GET /a", "GET /a", "GET /b", "GET /b"]).await, "YnYY");
     let via = |client| request(PROXY, "GET /a", &[("x-forwarded-for", client)]);
-    assert_eq!(app.pattern(["192.0.2.1", "192.0.2.2"].map(via)).await, "nY");
+    assert_eq!(app.send_all(["192.0.2.1", "192.0.2.2"].map(via)).await, "nY");
 }
 
 #[tokio::test]

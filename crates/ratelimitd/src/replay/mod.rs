@@ -1,23 +1,24 @@
-//! `ratelimitd replay`: an access log through the rules, in the log's own time.
+//! `ratelimitd replay`: checks each request in an access log against the rules, at the time that it
+//! was logged, and reports what the rules would have refused.
 
-mod line;
-mod order;
+mod entry;
+mod input;
+mod reorder;
+mod replayer;
 mod report;
+mod summary;
 
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use axum::http::HeaderMap;
-use checked_sync::block_on;
 use indicatif::{ProgressBar, ProgressStyle};
-use ratelimit::{ManualClock, Time};
-use ratelimit_http::{KeyPart, Peer, Request, RuleLimiter, Rules};
-use text_input::Lines;
+use ratelimit_http::Rules;
 
-use self::line::{Entry, Timestamps};
-use self::order::Sorter;
+use self::entry::{Entry, TimestampParser};
+use self::reorder::ReorderBuffer;
+use self::replayer::Replayer;
 use self::report::Report;
 
 #[derive(clap::Args)]
@@ -49,6 +50,7 @@ pub fn run(options: &Options) -> Result<()> {
     Ok(writeln!(io::stdout(), "{}", text.trim_end())?)
 }
 
+/// Opens the log, and makes a progress bar for reading it.
 fn open(log: &Path) -> Result<(Box<dyn Read>, ProgressBar)> {
     if log == "-" {
         let style = ProgressStyle::with_template("{spinner} {bytes}")?;
@@ -60,22 +62,32 @@ fn open(log: &Path) -> Result<(Box<dyn Read>, ProgressBar)> {
     Ok((Box::new(file), progress))
 }
 
-fn replay(rules: Rules, input: impl Read, disorder: Duration) -> Result<Report> {
-    let (mut lines, mut timestamps) = (Lines::new(input)?, Timestamps::default());
-    let (mut sorter, mut player) = (Sorter::new(disorder), Player::new(rules));
-    while let Some(line) = lines.next_line().context("the log is damaged or cut short")? {
-        let entry = Entry::parse(line.text).filter(|_| !line.is_cut);
-        match entry.and_then(|entry| timestamps.parse(entry.time)) {
-            Some(time) => sorter.push(time, line.text, |time, text| player.play(time, text)),
-            None => player.report.count_unreadable(line.number),
+/// Replays a whole log. Lines that are out of order by at most `window` are sorted first.
+fn replay(rules: Rules, log: impl Read, window: Duration) -> Result<Report> {
+    let mut timestamps = TimestampParser::default();
+    let mut buffer = ReorderBuffer::new(window);
+    let mut replayer = Replayer::new(rules);
+    input::for_each_line(log, |number, line| {
+        let time = line.and_then(Entry::parse).and_then(|entry| timestamps.parse(entry.time));
+        match time.zip(line) {
+            Some((time, line)) => buffer.push(time, line, |time, line| replayer.replay(time, line)),
+            None => replayer.report.count_unreadable(number),
         }
-    }
-    sorter.finish(|time, text| player.play(time, text));
-    let Player { mut report, limiter, .. } = player;
+    })
+    .context("the log is damaged or cut short")?;
+    buffer.finish(|time, line| replayer.replay(time, line));
+    let report = replayer.finish();
+    ensure_meaningful(&report)?;
+    Ok(report)
+}
+
+/// Fails if so little of the log could be replayed properly that the report would mislead.
+fn ensure_meaningful(report: &Report) -> Result<()> {
     ensure!(
         report.requests > 0 || report.unreadable == 0,
-        "no line is in the common or combined log format, which looks like:\n{}",
-        line::EXAMPLE
+        "no line is in the common or combined log format, whose lines end with LF or CRLF and look \
+         like:\n{}",
+        entry::EXAMPLE
     );
     ensure!(
         report.late <= report.requests / 10,
@@ -84,49 +96,5 @@ fn replay(rules: Rules, input: impl Read, disorder: Duration) -> Result<Report> 
         report.late,
         report.requests
     );
-    let totals = limiter.statistics();
-    (report.tallies, report.unattributed) = (totals.rules, totals.unattributed);
-    Ok(report)
-}
-
-struct Player {
-    clock: ManualClock,
-    limiter: RuleLimiter,
-    headers: HeaderMap,
-    report: Report,
-}
-
-impl Player {
-    fn new(rules: Rules) -> Self {
-        let is_not_logged =
-            |part: &KeyPart| matches!(part, KeyPart::Header(name) if !line::HEADERS.contains(name));
-        let blind = rules.rules().iter().filter(|rule| rule.key_parts().iter().any(is_not_logged));
-        let report = Report::new(blind.map(|rule| rule.name().into()).collect());
-        let clock = ManualClock::new();
-        Self {
-            limiter: RuleLimiter::with_clock(rules, &clock),
-            clock,
-            headers: HeaderMap::new(),
-            report,
-        }
-    }
-
-    fn play(&mut self, time: Time, text: &[u8]) {
-        let Some(entry) = Entry::parse(text) else { return };
-        self.report.late += u64::from(time < self.clock.now());
-        self.clock.set(time.max(self.clock.now()));
-        entry.write_headers(&mut self.headers);
-        let (method, target) = entry.method_and_target();
-        let peer = entry.host.parse().map_or(Peer::Named(entry.host), Peer::Address);
-        let request = Request {
-            method,
-            target: &target,
-            headers: &self.headers,
-            peer,
-            user: entry.user,
-            tier: None,
-        };
-        let verdict = block_on(self.limiter.check(&request)).expect("the peer is known");
-        self.report.count(&verdict, entry.host);
-    }
+    Ok(())
 }

@@ -1,62 +1,27 @@
-//! What each rule would have refused, and for whom.
+//! Counts, during a replay, how many requests each rule refuses and from which clients.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
-use std::fmt;
-use std::net::IpAddr;
 
-use ratelimit_http::{Tally, Verdict};
-use serde::Serialize;
+use ratelimit_http::{RuleStatistics, Statistics, Verdict};
 
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-#[serde(untagged)]
-enum Client {
-    Address(IpAddr),
-    Named(String),
-}
+use super::summary::{Client, ClientSummary, RuleSummary, Summary};
 
 #[derive(Debug, Default)]
 pub struct Report {
     pub requests: u64,
+    /// Lines that could not be parsed.
     pub unreadable: u64,
+    /// Requests that were too far out of order to be sorted.
     pub late: u64,
-    pub unattributed: u64,
-    pub tallies: Vec<Tally>,
+    /// The limiter's own counters, which are filled in when the replay ends.
+    pub statistics: Statistics,
     allowed: u64,
     first_unreadable_line: Option<u64>,
-    /// By rule.
+    /// For each rule's name, how many times it refused each client.
     refusals: HashMap<String, HashMap<Client, u64>>,
-    /// Rules on a header that logs do not have.
+    /// The names of the rules that count by address because logs do not record their key's header.
     keyed_by_address: Vec<String>,
-}
-
-#[derive(Serialize)]
-pub struct Summary {
-    requests: u64,
-    allowed: u64,
-    refused: u64,
-    unreadable: u64,
-    first_unreadable_line: Option<u64>,
-    late: u64,
-    unattributed: u64,
-    rules: Vec<RuleSummary>,
-}
-
-#[derive(Serialize)]
-struct RuleSummary {
-    name: String,
-    shadow: bool,
-    keyed_by_address_instead: bool,
-    allowed: u64,
-    refused: u64,
-    clients_refused: usize,
-    most_refused: Vec<ClientSummary>,
-}
-
-#[derive(Serialize)]
-struct ClientSummary {
-    client: Client,
-    refused: u64,
 }
 
 impl Report {
@@ -64,88 +29,52 @@ impl Report {
         Self { keyed_by_address, ..Self::default() }
     }
 
-    pub fn count_unreadable(&mut self, line: u64) {
+    pub fn count_unreadable(&mut self, line_number: u64) {
         self.unreadable += 1;
-        self.first_unreadable_line.get_or_insert(line);
+        self.first_unreadable_line.get_or_insert(line_number);
     }
 
+    /// Counts one request. `host` is the log's name for the client, used if it has no address.
     pub fn count(&mut self, verdict: &Verdict, host: &str) {
         self.requests += 1;
         self.allowed += u64::from(verdict.allowed());
-        for rule in verdict.objections() {
+        for rule in verdict.refusing_rules() {
             let client =
                 verdict.client().map_or_else(|| Client::Named(host.into()), Client::Address);
             *self.refusals.entry(rule.name().into()).or_default().entry(client).or_default() += 1;
         }
     }
 
-    pub fn summary(mut self, top: usize) -> Summary {
-        let summarise = |tally: Tally| {
-            let mut clients = Vec::from_iter(self.refusals.remove(&tally.rule).unwrap_or_default());
-            clients.sort_by(|a, b| (Reverse(a.1), &a.0).cmp(&(Reverse(b.1), &b.0)));
-            let clients =
-                clients.into_iter().map(|(client, refused)| ClientSummary { client, refused });
-            RuleSummary {
-                keyed_by_address_instead: self.keyed_by_address.contains(&tally.rule),
-                name: tally.rule,
-                shadow: tally.is_shadow,
-                allowed: tally.allowed,
-                refused: tally.refused,
-                clients_refused: clients.len(),
-                most_refused: clients.take(top).collect(),
-            }
-        };
+    /// The final result, with each rule's `top` most refused clients.
+    pub fn summary(&self, top: usize) -> Summary {
         Summary {
-            rules: self.tallies.into_iter().map(summarise).collect(),
             requests: self.requests,
             allowed: self.allowed,
             refused: self.requests - self.allowed,
             unreadable: self.unreadable,
             first_unreadable_line: self.first_unreadable_line,
             late: self.late,
-            unattributed: self.unattributed,
+            unattributed: self.statistics.unattributed,
+            rules: self.statistics.rules.iter().map(|rule| self.rule_summary(rule, top)).collect(),
         }
     }
-}
 
-impl fmt::Display for Summary {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { requests, allowed, refused, unreadable, late, .. } = self;
-        writeln!(out, "{requests} requests: {allowed} allowed, {refused} refused")?;
-        if let Some(line) = self.first_unreadable_line {
-            writeln!(out, "Lines that could not be read: {unreadable}. The first is line {line}.")?;
+    fn rule_summary(&self, statistics: &RuleStatistics, top: usize) -> RuleSummary {
+        let mut clients: Vec<_> =
+            self.refusals.get(&statistics.rule).into_iter().flatten().collect();
+        clients.sort_by_key(|&(client, refused)| (Reverse(refused), client));
+        let most_refused = clients
+            .iter()
+            .take(top)
+            .map(|&(client, &refused)| ClientSummary { client: client.clone(), refused });
+        RuleSummary {
+            name: statistics.rule.clone(),
+            shadow: statistics.is_shadow,
+            keyed_by_address_instead: self.keyed_by_address.contains(&statistics.rule),
+            allowed: statistics.allowed,
+            refused: statistics.refused,
+            clients_refused: clients.len(),
+            most_refused: most_refused.collect(),
         }
-        if *late > 0 {
-            writeln!(out, "Lines too far out of order, and replayed where they stood: {late}.")?;
-        }
-        if self.unattributed > 0 {
-            let count = self.unattributed;
-            writeln!(
-                out,
-                "Requests counted against what may be a proxy: {count}. Check trusted_proxies."
-            )?;
-        }
-        self.rules.iter().try_for_each(|rule| write!(out, "\n{rule}"))
-    }
-}
-
-impl fmt::Display for RuleSummary {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { name, allowed, refused, clients_refused, .. } = self;
-        let mode = if self.shadow { " (shadow)" } else { "" };
-        writeln!(
-            out,
-            "{name}{mode}: {allowed} allowed, {refused} refused; clients refused: {clients_refused}"
-        )?;
-        if self.keyed_by_address_instead {
-            writeln!(out, "  A log does not have this rule's header, so it was keyed by address.")?;
-        }
-        for ClientSummary { client, refused } in &self.most_refused {
-            match client {
-                Client::Address(address) => writeln!(out, "{refused:>10}  {address}")?,
-                Client::Named(name) => writeln!(out, "{refused:>10}  {name}")?,
-            }
-        }
-        Ok(())
     }
 }

@@ -1,4 +1,6 @@
-//! The limiter's totals, for Prometheus. The only labels are a rule's name and an outcome.
+//! The `/metrics` endpoint, which gives the limiter's counters to Prometheus.
+//!
+//! No label's value comes from a request, so clients cannot increase the number of time series.
 
 use std::fmt;
 
@@ -13,37 +15,39 @@ use prometheus_client::registry::Registry;
 use ratelimit_http::{RuleLimiter, Statistics};
 
 pub async fn show(State(limiter): State<RuleLimiter>) -> impl IntoResponse {
-    let (mut registry, mut page) = (Registry::with_prefix("ratelimitd"), String::new());
-    registry.register_collector(Box::new(Totals(limiter.statistics())));
-    text::encode(&mut page, &registry).expect("a string takes any text");
+    let mut registry = Registry::with_prefix("ratelimitd");
+    registry.register_collector(Box::new(StatisticsCollector(limiter.statistics())));
+    let mut page = String::new();
+    text::encode(&mut page, &registry).expect("writing to a string cannot fail");
     ([(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], page)
 }
 
+/// Encodes one snapshot of the limiter's statistics as Prometheus counters.
 #[derive(Debug)]
-struct Totals(Statistics);
+struct StatisticsCollector(Statistics);
 
-impl Collector for Totals {
+impl Collector for StatisticsCollector {
     fn encode(&self, mut out: DescriptorEncoder<'_>) -> fmt::Result {
-        let Self(totals) = self;
+        let Self(statistics) = self;
         let help = "Requests, by rule and by what it did with them";
         let mut family = out.encode_descriptor("requests", help, None, MetricType::Counter)?;
-        for tally in &totals.rules {
-            let mode = if tally.is_shadow { "shadow" } else { "enforced" };
+        for rule in &statistics.rules {
+            let mode = if rule.is_shadow { "shadow" } else { "enforced" };
             for (outcome, count) in [
-                ("allowed", tally.allowed),
-                ("refused", tally.refused),
-                ("waived", tally.waived),
-                ("denied", tally.denied),
+                ("allowed", rule.allowed),
+                ("refused", rule.refused),
+                ("waived", rule.failed_open),
+                ("denied", rule.failed_closed),
             ] {
-                let labels = [("rule", &*tally.rule), ("mode", mode), ("outcome", outcome)];
+                let labels = [("rule", &*rule.rule), ("mode", mode), ("outcome", outcome)];
                 ConstCounter::new(count).encode(family.encode_family(&labels)?)?;
             }
         }
         for (name, help, count) in [
-            ("store_errors", "Calls to Redis that failed", totals.store_errors),
-            ("unattributed", "Requests counted against a proxy's address", totals.unattributed),
-            ("reloads", "Changes of the rules that were followed", totals.reloads),
-            ("reload_errors", "Changes of the rules that were broken", totals.reload_errors),
+            ("store_errors", "Calls to Redis that failed", statistics.store_errors),
+            ("unattributed", "Requests counted against a proxy's address", statistics.unattributed),
+            ("reloads", "Changes of the rules that were followed", statistics.reloads),
+            ("reload_errors", "Changes of the rules that were broken", statistics.reload_errors),
         ] {
             ConstCounter::new(count).encode(out.encode_descriptor(
                 name,

@@ -1,4 +1,4 @@
-//! The commands, with no other program.
+//! Tests of the commands that need neither Redis nor a proxy.
 
 mod replay;
 mod serve;
@@ -25,5 +25,6 @@ fn check_describes_good_rules_and_names_the_line_of_bad_ones() {
     assert!(
         check(&rule("5/min", "tier = 'gold'")).unwrap_err().contains("no client has this tier")
     );
+    assert_eq!(check(&rule("lots", "")).unwrap_err().matches("is not a quota").count(), 1);
     assert!(check(&rule("5/20y", "")).unwrap().contains("only without Redis"));
 }

@@ -1,7 +1,9 @@
-//! `ratelimitd replay`.
+//! Tests of `ratelimitd replay`.
 
 use std::io::Read;
 
+use flate2::Compression;
+use flate2::read::GzEncoder;
 use serde_json::{Value, json};
 
 use crate::support::{Folder, output, ratelimitd, rule};
@@ -13,12 +15,16 @@ fn replay(rules: &str, log: impl AsRef<[u8]>, options: &[&str]) -> Result<String
     output(command.arg(folder.write("access.log", log)).args(options))
 }
 
+/// Replays a log, and returns the `--json` output.
 fn totals(rules: &str, log: impl AsRef<[u8]>) -> Value {
     serde_json::from_str(&replay(rules, log, &["--json"]).unwrap()).unwrap()
 }
 
+/// A log line for `GET /` from `host`, at `second` seconds after midnight.
 fn line(host: &str, second: usize) -> String {
-    let (hour, minute, second) = (second / 3_600, second / 60 % 60, second % 60);
+    let hour = second / 3_600;
+    let minute = second / 60 % 60;
+    let second = second % 60;
     format!(
         "{host} - - [31/Jan/2027:{hour:02}:{minute:02}:{second:02} +0000] \"GET / HTTP/1.1\" 200 5\n"
     )
@@ -26,7 +32,8 @@ fn line(host: &str, second: usize) -> String {
 
 test_data::test! {
     fn the_public_log_gives_the_expected_counts_even_when_shuffled() {
-        let (zipped, text) = (test_data::bytes("logs/nasa.log.gz"), test_data::unzipped("logs/nasa.log.gz"));
+        let zipped = test_data::bytes("logs/nasa.log.gz");
+        let text = test_data::unzipped("logs/nasa.log.gz");
         let mut lines: Vec<_> = text.lines().collect();
         lines.chunks_mut(5).for_each(<[_]>::reverse);
         for row in test_data::table("logs/expected.tsv") {
@@ -86,6 +93,39 @@ fn a_prefix_is_not_the_client_and_a_proxy_is_pointed_out() {
 }
 
 #[test]
+fn a_log_gives_the_same_result_however_it_was_saved() {
+    let lines = [line("192.0.2.1", 0), "\n".into(), "junk\n".into(), line("192.0.2.1", 1)];
+    let log = lines.concat();
+    let gzip = |text: &String| {
+        let mut zipped = Vec::new();
+        GzEncoder::new(text.as_bytes(), Compression::fast()).read_to_end(&mut zipped).unwrap();
+        zipped
+    };
+    let with_bom = format!("\u{feff}{log}");
+    let utf16 = with_bom.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let concatenated_gzips = lines.iter().flat_map(gzip).collect();
+    let crlf = log.replace('\n', "\r\n");
+    for saved in
+        [log.trim_end().into(), crlf.into_bytes(), with_bom.into_bytes(), utf16, concatenated_gzips]
+    {
+        let found = totals(&rule("1/h", ""), saved);
+        assert_eq!(
+            [&found["requests"], &found["refused"], &found["first_unreadable_line"]],
+            [2, 1, 3]
+        );
+    }
+    let error = replay(&rule("1/h", ""), log.replace('\n', "\r"), &[]).unwrap_err();
+    assert!(error.contains("LF or CRLF"), "{error}");
+}
+
+#[test]
+fn a_huge_line_is_unreadable_and_the_next_line_is_read() {
+    let huge = line("192.0.2.1", 0).replace('\n', &"x".repeat(1 << 20));
+    let found = totals(&rule("1/h", ""), format!("{huge}\n{}", line("192.0.2.1", 1)));
+    assert_eq!([&found["requests"], &found["unreadable"]], [1, 1]);
+}
+
+#[test]
 fn one_wrong_date_does_not_stop_the_clock() {
     let mut log: Vec<_> = (0..50).map(|second| line("192.0.2.1", second * 10)).collect();
     log[10] = log[10].replace("2027", "2099");
@@ -95,8 +135,8 @@ fn one_wrong_date_does_not_stop_the_clock() {
 
 #[test]
 fn a_log_that_cannot_give_a_true_answer_is_an_error() {
-    let (rules, lines) =
-        (rule("1/s", ""), |from: usize| (from..from + 2_000).map(|it| line("192.0.2.1", it)));
+    let rules = rule("1/s", "");
+    let lines = |from: usize| (from..from + 2_000).map(|it| line("192.0.2.1", it));
     let newest_first: String = lines(2_000).chain(lines(0)).collect();
     assert!(replay(&rules, &newest_first, &[]).unwrap_err().contains("oldest first"));
     assert!(
@@ -105,7 +145,7 @@ fn a_log_that_cannot_give_a_true_answer_is_an_error() {
     assert!(replay(&rules, r#"{"json": true}"#, &[]).unwrap_err().contains("common or combined"));
 
     let mut cut = Vec::new();
-    let zipped = flate2::read::GzEncoder::new(newest_first.as_bytes(), flate2::Compression::fast());
+    let zipped = GzEncoder::new(newest_first.as_bytes(), Compression::fast());
     zipped.take(2_000).read_to_end(&mut cut).unwrap();
     assert!(replay(&rules, cut, &[]).unwrap_err().contains("cut short"));
 }

@@ -1,14 +1,15 @@
-//! `ratelimitd serve`, counting in its own process.
+//! Tests of `ratelimitd serve` with its counts in memory.
 
 use std::io::Read;
+use std::time::Instant;
 
 use test_servers::{eventually, request};
 
-use crate::support::{Folder, Gateway, SHIPPED_RULES, output, ratelimitd, rule};
+use crate::support::{Folder, Gateway, output, ratelimitd, rule, shipped_rules_without_refill};
 
 #[test]
 fn it_limits_the_original_request() {
-    let gateway = Gateway::start(SHIPPED_RULES, &[]);
+    let gateway = Gateway::start(&shipped_rules_without_refill(), &[]);
     assert_eq!(
         gateway.statuses("203.0.113.7", "POST /api/login?a=1"),
         [200, 200, 200, 200, 200, 429]
@@ -21,22 +22,30 @@ fn it_limits_the_original_request() {
     );
     assert_eq!(request(gateway.port, "GET /health", &[], "").status, 200);
 
-    let vague = request(gateway.port, "GET /check", &[("x-forwarded-method", "GET")], "");
-    assert!(vague.status == 400 && vague.body.contains("x-forwarded-uri"), "{vague:?}");
+    let without_uri = request(gateway.port, "GET /check", &[("x-forwarded-method", "GET")], "");
+    assert!(
+        without_uri.status == 400 && without_uri.body.contains("x-forwarded-uri"),
+        "{without_uri:?}"
+    );
 }
 
 #[test]
-fn a_proxys_clients_are_never_silently_one() {
+fn clients_behind_a_proxy_never_share_a_limit_without_a_warning() {
     let two_clients =
         |gateway: &Gateway| ["192.0.2.1", "192.0.2.2"].map(|it| gateway.ask(it, "GET /").status);
     assert_eq!(two_clients(&Gateway::start(&rule("1/h", ""), &[])), [200, 200]);
 
     let gateway =
         Gateway::start(&format!("trusted_proxies = ['10.0.0.0/8']\n{}", rule("1/h", "")), &[]);
-    assert_eq!((two_clients(&gateway), gateway.metric("unattributed_total")), ([200, 429], 2));
-    assert_eq!(gateway.process.log().matches("add it to trusted_proxies").count(), 1);
+    let start = Instant::now();
+    assert_eq!(two_clients(&gateway), [200, 429]);
+    assert_eq!(gateway.metric("unattributed_total"), 2);
+    // The warning is repeated at most every 10 s, so only a stalled machine may log it twice.
+    let warnings = gateway.process.log().matches("add it to trusted_proxies").count() as u64;
+    assert!((1..=1 + start.elapsed().as_secs() / 10).contains(&warnings), "{warnings}");
 
-    // A documentation address, which this host could not listen on even if the check were gone.
+    // Listening beyond loopback needs `trusted_proxies`. This address is reserved for documentation,
+    // so the test could not open a real port even if that check were broken.
     let folder = Folder::new();
     let mut exposed = ratelimitd();
     exposed
@@ -58,8 +67,8 @@ fn logs_are_json_and_hold_no_key_or_path() {
     eventually("the error is logged", || gateway.process.log().contains("line 5"));
     assert_eq!(request(gateway.port, "GET /check", &headers, "").status, 429);
 
-    let (log, metrics) =
-        (gateway.process.log(), request(gateway.port, "GET /metrics", &[], "").body);
+    let log = gateway.process.log();
+    let metrics = request(gateway.port, "GET /metrics", &[], "").body;
     assert!(
         log.contains("over the limit") && !(log.clone() + &metrics).contains("s3cret"),
         "{log}"
@@ -69,7 +78,7 @@ fn logs_are_json_and_hold_no_key_or_path() {
 
 #[test]
 #[cfg(unix)]
-fn a_stop_lets_waiting_requests_finish() {
+fn a_graceful_shutdown_lets_delayed_requests_finish() {
     let mut gateway = Gateway::start(&rule("1/s", "algorithm = 'leaky-bucket'\nburst = 5"), &[]);
     let waiting = [(); 2].map(|()| gateway.ask_and_hold("GET /"));
     gateway.wait_for(r#"requests_total{rule="only",mode="enforced",outcome="allowed"}"#, 2);

@@ -1,6 +1,6 @@
-//! Running the program.
+//! Helpers that run the `ratelimitd` program and send requests to it.
 
-#![allow(dead_code, reason = "each test target uses a part")]
+#![allow(dead_code, reason = "each test target uses only some of the helpers")]
 
 use std::fs;
 use std::io::Write;
@@ -13,19 +13,28 @@ use test_servers::{Process, Reply, eventually, free_port, request};
 
 pub const SHIPPED_RULES: &str = include_str!("../../deploy/rules.toml");
 
+/// The shipped rules, with the login limit per day in place of per minute. However slowly a test
+/// runs, no token is then refilled during it.
+pub fn shipped_rules_without_refill() -> String {
+    assert!(SHIPPED_RULES.contains("5/min"));
+    SHIPPED_RULES.replace("5/min", "5/d")
+}
+
+/// A command that runs the program, and ignores any Redis URL in the environment.
 pub fn ratelimitd() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_ratelimitd"));
     command.env_remove("RATELIMITD_REDIS");
     command
 }
 
-/// What it printed: to standard output if it succeeded, and else to standard error.
+/// Runs a command, and returns its standard output if it succeeds, or its standard error if not.
 pub fn output(command: &mut Command) -> Result<String, String> {
     let output = command.output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) }
 }
 
+/// A temporary folder, which is deleted when it is dropped.
 pub struct Folder(pub TempDir);
 
 impl Folder {
@@ -40,11 +49,12 @@ impl Folder {
     }
 }
 
+/// A rules file with one rule, named `only`. `more` is TOML to put after its limit.
 pub fn rule(limit: &str, more: &str) -> String {
     format!("[[rule]]\nname = 'only'\nlimit = '{limit}'\n{more}\n")
 }
 
-/// `ratelimitd serve`.
+/// A running `ratelimitd serve`, whose rules are `rules.toml` in `folder`.
 pub struct Gateway {
     pub process: Process,
     pub port: u16,
@@ -53,13 +63,15 @@ pub struct Gateway {
 
 impl Gateway {
     pub fn start(rules: &str, options: &[&str]) -> Self {
-        let (folder, port) = (Folder::new(), free_port());
+        let folder = Folder::new();
+        let port = free_port();
         let mut command = ratelimitd();
         command.args(["serve", "--listen", &format!("127.0.0.1:{port}"), "--rules"]);
         command.arg(folder.write("rules.toml", rules)).args(options);
         Self { process: Process::listening(&mut command, port), port, folder }
     }
 
+    /// Calls `/check` as a proxy would, for a request such as `"GET /"` from the address `client`.
     pub fn ask(&self, client: &str, line: &str) -> Reply {
         let (method, uri) = line.split_once(' ').unwrap();
         let headers =
@@ -67,7 +79,7 @@ impl Gateway {
         request(self.port, "GET /check", &headers, "")
     }
 
-    /// Sends a request, and leaves its answer unread.
+    /// Calls `/check`, and returns the connection without waiting for the response.
     pub fn ask_and_hold(&self, line: &str) -> TcpStream {
         let (method, uri) = line.split_once(' ').unwrap();
         let mut connection = TcpStream::connect(("127.0.0.1", self.port)).unwrap();
@@ -80,10 +92,12 @@ impl Gateway {
         connection
     }
 
+    /// Makes the same check `N` times, and returns the statuses.
     pub fn statuses<const N: usize>(&self, client: &str, line: &str) -> [u16; N] {
         [(); N].map(|()| self.ask(client, line).status)
     }
 
+    /// The value of a counter on `/metrics`. `name` leaves out the prefix `ratelimitd_`.
     pub fn metric(&self, name: &str) -> u64 {
         let page = request(self.port, "GET /metrics", &[], "").body;
         let value =
@@ -91,6 +105,7 @@ impl Gateway {
         value.unwrap_or_else(|| panic!("no {name} in\n{page}")).trim().parse().unwrap()
     }
 
+    /// Waits until the counter `name` has reached `value`.
     #[track_caller]
     pub fn wait_for(&self, name: &str, value: u64) {
         eventually(name, || self.metric(name) >= value);

@@ -1,4 +1,8 @@
-//! One line of an access log.
+//! Parses one line of an access log in the common or combined format of Apache and nginx.
+//!
+//! ```text
+//! host identity user [time] "request" status size "referer" "user agent"
+//! ```
 
 use std::borrow::Cow;
 use std::net::IpAddr;
@@ -9,33 +13,44 @@ use jiff::Timestamp;
 use memchr::{memchr, memchr2, memmem};
 use ratelimit::Time;
 
+/// A valid line, for error messages.
 pub const EXAMPLE: &str =
     r#"203.0.113.7 - - [31/Jan/2027:09:30:00 +0000] "GET / HTTP/1.1" 200 512"#;
 
-/// The quoted fields after the request: two of the combined format, and one that nginx's own adds.
-pub const HEADERS: [HeaderName; 3] =
+/// The headers in the quoted fields after the request. The combined format has the first two, and
+/// the `main` format in nginx's sample configuration adds the third.
+pub const LOGGED_HEADERS: [HeaderName; 3] =
     [REFERER, USER_AGENT, HeaderName::from_static("x-forwarded-for")];
 
+/// The fields of one line, borrowed from its text.
 #[derive(Debug)]
 pub struct Entry<'a> {
-    /// An address, or a name.
+    /// The client's IP address or host name.
     pub host: &'a str,
     pub user: Option<&'a str>,
+    /// The text between the square brackets. See [`TimestampParser`].
     pub time: &'a [u8],
+    /// The request line, such as `GET / HTTP/1.1`, still with the log's escapes.
     request: &'a [u8],
+    /// Everything after the request line.
     rest: &'a [u8],
 }
 
 impl<'a> Entry<'a> {
+    /// Returns `None` if the line is not in a known format.
     pub fn parse(line: &'a [u8]) -> Option<Self> {
-        // From the request backward, since a user's name may hold anything but a quote.
+        // The fields are found by going backwards from the request's opening quote, because a user
+        // name may contain any character except a quote.
         let time_end =
             memchr(b'"', line).and_then(|quote| memchr::memrchr(b']', &line[..quote]))?;
         let time_start = memchr::memrchr(b'[', &line[..time_end])?;
         let words = line[..time_start].split(u8::is_ascii_whitespace).filter(|it| !it.is_empty());
         let mut words = words.rev().map(|word| str::from_utf8(word).unwrap_or("-"));
-        let (user, _identity) = (words.next().filter(|user| *user != "-"), words.next());
-        // A virtual host or a log collector's prefix may come first, and a user's name have spaces.
+        let user = words.next().filter(|user| *user != "-");
+        let _identity = words.next();
+        // The host is normally the third word before the time, but spaces in the user name move it
+        // further back. It need not be the first word either, because a virtual host or a log
+        // collector's prefix may precede it. So we take the nearest IP address, if there is one.
         let third = words.next()?;
         let is_an_address = |word: &&str| word.parse::<IpAddr>().is_ok();
         let host = [third].into_iter().chain(words).find(is_an_address).unwrap_or(third);
@@ -46,7 +61,8 @@ impl<'a> Entry<'a> {
         is_a_host.then_some(Self { host, user, time, request, rest })
     }
 
-    /// A request that made no sense to the server has neither, and still counts.
+    /// The request's method and target. Both are empty if the request line was malformed, and such
+    /// a request still counts against the rules that select by neither.
     pub fn method_and_target(&self) -> (&'a str, Cow<'a, [u8]>) {
         let Some(space) = memchr(b' ', self.request) else { return ("", Cow::default()) };
         let target = self.request[space..].trim_ascii();
@@ -54,10 +70,11 @@ impl<'a> Entry<'a> {
         (str::from_utf8(&self.request[..space]).unwrap_or_default(), unescape(target))
     }
 
+    /// Replaces the contents of `headers` with the headers that this line records.
     pub fn write_headers(&self, headers: &mut HeaderMap) {
         headers.clear();
         let mut rest = self.rest;
-        for name in HEADERS {
+        for name in LOGGED_HEADERS {
             let Some((text, after)) = quoted(rest) else { return };
             if let Some(Ok(value)) = (text != b"-").then(|| HeaderValue::from_bytes(text)) {
                 headers.insert(name, value);
@@ -67,7 +84,7 @@ impl<'a> Entry<'a> {
     }
 }
 
-/// The next text in quotes, and what follows it.
+/// Returns the next text in double quotes, and what follows it. A backslash escapes a quote.
 fn quoted(text: &[u8]) -> Option<(&[u8], &[u8])> {
     let start = memchr(b'"', text)? + 1;
     let mut end = start;
@@ -80,7 +97,8 @@ fn quoted(text: &[u8]) -> Option<(&[u8], &[u8])> {
     }
 }
 
-/// nginx logs an odd byte as `\x5C`, which means what `%5C` does. Apache also has `\\` and `\"`.
+/// Undoes the log's escapes in a target. nginx writes a special byte as `\x5C`, which this turns into
+/// the equivalent `%5C`. Apache also writes `\\` and `\"`.
 fn unescape(text: &[u8]) -> Cow<'_, [u8]> {
     if !text.contains(&b'\\') {
         return text.into();
@@ -93,15 +111,15 @@ fn unescape(text: &[u8]) -> Cow<'_, [u8]> {
     std::iter::from_fn(next).collect()
 }
 
-/// Remembers the last, which most lines of a busy log share.
+/// Parses timestamps, and caches the last one, because in a busy log most lines repeat it.
 #[derive(Default)]
-pub struct Timestamps {
+pub struct TimestampParser {
     text: Vec<u8>,
     time: Option<Time>,
 }
 
-impl Timestamps {
-    /// `31/Jan/2027:09:30:00 +0000`, or ISO 8601.
+impl TimestampParser {
+    /// Parses a time like `31/Jan/2027:09:30:00 +0000`, or one in ISO 8601.
     pub fn parse(&mut self, text: &[u8]) -> Option<Time> {
         if self.text != text {
             text.clone_into(&mut self.text);
