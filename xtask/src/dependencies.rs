@@ -79,6 +79,10 @@ pub fn check(repo: &Repo) -> Result<bool> {
         for tool in TEST_TOOLS.into_iter().filter(|tool| built.contains(*tool)) {
             problems.push(format!("{name} builds the test tool {tool}"));
         }
+        // Only `ratelimitd` reads compressed logs, so users of the layer need no gzip decoder.
+        if name == "ratelimit-http" && built.contains("flate2") {
+            problems.push(format!("{name} builds the gzip decoder flate2"));
+        }
     }
     problems.iter().for_each(|problem| ui::say(ui::bad(problem)));
     Ok(problems.is_empty())
