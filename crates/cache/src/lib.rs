@@ -51,7 +51,7 @@ mod upkeep;
 
 pub use builder::Builder;
 pub use cache::Cache;
-pub use checked_sync::RandomState;
+pub use checked_sync::UnmixedState as RandomState;
 pub use clock::{Clock, ManualClock, Time};
 pub use error::ConfigError;
 pub use listener::Cause;

@@ -1,10 +1,59 @@
-//! The hasher for keys that a stranger may choose.
+//! The hashers for keys that a stranger may choose.
+//!
+//! Both are foldhash, with a random seed for each instance so that a stranger cannot prepare keys
+//! that collide. Under a model checker the seed is fixed: the checker replays schedules, and a
+//! random seed would make each replay take a different path.
 
-/// A fast hasher with a random seed for each instance, so that a stranger cannot prepare keys
-/// that collide.
+use foldhash::{fast as unmixed, quality as mixed};
+
+/// The default hasher. Any group of bits in its hash is fit to choose a shard or a bucket.
 #[cfg(not(any(groundwork_loom, groundwork_shuttle)))]
-pub type RandomState = foldhash::fast::RandomState;
-/// The same hasher with a fixed seed. A model checker replays schedules, and a random seed would
-/// make each replay take a different path.
+pub type RandomState = mixed::RandomState;
+/// The default hasher, with a fixed seed for the model checker.
 #[cfg(any(groundwork_loom, groundwork_shuttle))]
-pub type RandomState = foldhash::fast::FixedState;
+pub type RandomState = mixed::FixedState;
+
+/// foldhash without its last mixing step. It is only for tables that mix every hash themselves, as
+/// the caches do, and saves them from mixing twice.
+///
+/// It hashes an integer with one multiplication by a random number, so the bits of the hash move by
+/// a nearly constant step from one key to the next. Under an unlucky seed, the step in some group of
+/// bits is close to zero or to a simple fraction. If those bits choose a shard, long runs of
+/// consecutive keys all land in a few shards.
+#[cfg(not(any(groundwork_loom, groundwork_shuttle)))]
+pub type UnmixedState = unmixed::RandomState;
+/// foldhash without its last mixing step, with a fixed seed for the model checker.
+#[cfg(any(groundwork_loom, groundwork_shuttle))]
+pub type UnmixedState = unmixed::FixedState;
+
+#[cfg(test)]
+mod tests {
+    use std::hash::BuildHasher;
+
+    use foldhash::SharedSeed;
+
+    use super::mixed;
+
+    /// How many of 1,000 consecutive keys the fullest of 64 shards gets, when the shard is chosen
+    /// by the six bits of the hash from `lowest_bit` up.
+    fn fullest_shard(hasher: &impl BuildHasher, lowest_bit: u32) -> usize {
+        let mut shards = [0; 64];
+        for key in 0..1_000_u64 {
+            shards[(hasher.hash_one(key) >> lowest_bit) as usize % 64] += 1;
+        }
+        shards.into_iter().max().unwrap()
+    }
+
+    /// A shard expects about 16 keys, and a truly random hash would almost never give one 48.
+    #[test]
+    fn consecutive_keys_spread_over_shards_under_every_seed() {
+        for seed in 0..300 {
+            let shared_seed = Box::leak(Box::new(SharedSeed::from_u64(seed)));
+            let hasher = mixed::SeedableRandomState::with_seed(seed, shared_seed);
+            for lowest_bit in [0, 42, 58] {
+                let keys = fullest_shard(&hasher, lowest_bit);
+                assert!(keys < 48, "seed {seed}, bits from {lowest_bit}: {keys} keys in one shard");
+            }
+        }
+    }
+}

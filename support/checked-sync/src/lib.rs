@@ -21,6 +21,7 @@
 //! | [`block_on()`] | runs a future on this thread, so that blocking and async calls share their code |
 //! | [`reentrancy`] | detects an operation that is about to wait for its own result |
 //! | [`RandomState`] | the hasher for keys that a stranger may choose |
+//! | [`UnmixedState`] | a cheaper form of it, for a table that mixes every hash itself |
 
 #![forbid(unsafe_code)]
 
@@ -33,6 +34,6 @@ mod spin_lock;
 
 pub use backend::*;
 pub use block_on::{block_on, block_on_for};
-pub use hasher::RandomState;
+pub use hasher::{RandomState, UnmixedState};
 pub use promise::{Promise, PromiseFuture};
 pub use spin_lock::{SpinGuard, SpinLock};

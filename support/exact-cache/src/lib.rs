@@ -31,7 +31,7 @@ mod shared;
 mod traits;
 
 pub use cache::Cache;
-pub use checked_sync::RandomState;
+pub use checked_sync::UnmixedState as RandomState;
 pub use linked_slab::{IntoIter, Iter, IterMut, Put};
 pub use policy::{CountsUses, Policy};
 pub use shared::Shared;
