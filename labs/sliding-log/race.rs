@@ -1,6 +1,6 @@
 use ratelimit::{Algorithm, SlidingLog, Time};
 
-/// A request every 500 ns, of which about half are allowed.
+/// Times `algorithm` on one request every 500 ns. About half of the requests are allowed.
 fn race(name: &str, algorithm: impl Algorithm) {
     let mut state = algorithm.start(Time::ZERO);
     demo_kit::lap(name, |number| algorithm.check(&mut state, Time::from_nanos(number * 500), 1));

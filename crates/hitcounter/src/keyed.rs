@@ -5,7 +5,7 @@ use std::hash::Hash;
 use std::time::Duration;
 
 use clock::Time;
-use sharded_map::{Policy, ShardedMap};
+use sharded_map::{ShardedMap, Sweeper};
 
 use crate::tally::Tally;
 use crate::{Buckets, Clock};
@@ -18,7 +18,7 @@ pub const DEFAULT_MAX_KEYS: usize = 1 << 20;
 #[error("the counter is at its cap on keys, so a new key's hit was not counted")]
 pub struct TooManyKeys;
 
-impl Policy<Tally> for Buckets {
+impl Sweeper<Tally> for Buckets {
     fn is_idle(&self, tally: &Tally, now: Time) -> bool {
         tally.is_idle(self.len, self.number(now))
     }

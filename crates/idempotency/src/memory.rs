@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use checked_sync::{Promise, PromiseFuture};
 use clock::Time;
-use sharded_map::{Locked, Policy, ShardedMap};
+use sharded_map::{Locked, ShardedMap, Sweeper};
 
 use crate::map_key::{BorrowedKey, OwnedKey};
 use crate::scopes::{Permit, Scopes};
@@ -42,7 +42,7 @@ struct Running<V> {
 /// Tells the map to remove records that have expired.
 struct Expired;
 
-impl<V> Policy<Record<V>> for Expired {
+impl<V> Sweeper<Record<V>> for Expired {
     fn is_idle(&self, record: &Record<V>, now: Time) -> bool {
         // A claim with no lease has `Time::MAX`, and must not expire even if a test's clock gets there.
         record.expires <= now && record.expires < Time::MAX

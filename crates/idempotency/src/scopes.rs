@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use clock::Time;
-use sharded_map::{Policy, ShardedMap};
+use sharded_map::{ShardedMap, Sweeper};
 
 /// Counts one running claim against its scope's limit until it is dropped, like a semaphore's permit.
 pub(crate) type Permit = Arc<()>;
@@ -30,7 +30,7 @@ impl Usage {
 /// Tells the map to remove a scope that has no running claim and no unexpired result.
 struct Unused;
 
-impl Policy<Usage> for Unused {
+impl Sweeper<Usage> for Unused {
     fn is_idle(&self, usage: &Usage, now: Time) -> bool {
         usage.running() == 0 && usage.expiries.back().is_none_or(|last| *last <= now)
     }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use ratelimit::{Decision, Time};
 use redis_link::Tag;
-use sharded_map::{Policy, ShardedMap};
+use sharded_map::{ShardedMap, Sweeper};
 
 use crate::Limit;
 use crate::snapshot::Snapshot;
@@ -30,7 +30,7 @@ pub(crate) struct Refusal {
 #[derive(Debug)]
 struct TooOld;
 
-impl Policy<Refusal> for TooOld {
+impl Sweeper<Refusal> for TooOld {
     fn is_idle(&self, refusal: &Refusal, now: Time) -> bool {
         now.since(refusal.sent_at) >= MAX_AGE
     }

@@ -2,7 +2,8 @@
 
 use ratelimit::{Algorithm, FixedWindow, SlidingCounter, Time, TokenBucket};
 
-/// A client is idle until 59 s, and then sends all that it may every 100 ms.
+/// Counts the requests admitted up to `seconds`, for a client that is idle until 59 s and then sends
+/// requests every 100 ms until it is refused.
 fn admitted_by(algorithm: impl Algorithm, seconds: u64) -> f64 {
     let mut state = algorithm.start(Time::ZERO);
     let greedy = |tenth| {

@@ -1,4 +1,4 @@
-//! Memory comes back by itself after a flood of one-off keys.
+//! After a flood of keys that are each seen once, ordinary calls free their memory.
 
 use ratelimit::{Clock, Keyed, ManualClock, Time, TokenBucket};
 
@@ -14,6 +14,6 @@ fn main() {
         }
         (format!("{} s", second + 2), limiter.len() as f64)
     };
-    let title = "Keys kept at 1/5s: 5,000 new keys a second for 10 s, and then only one client";
+    let title = "Keys kept at 1/5s: 5,000 new keys per second for 10 s, and then only one client";
     demo_kit::chart(title, "", (0..24).step_by(2).map(keys_after));
 }

@@ -2,12 +2,14 @@
 
 use ratelimit::{Algorithm, LeakyBucket, Quota, Time};
 
+/// How many requests arrive in each second.
 const ARRIVALS: [usize; 10] = [12, 0, 0, 1, 0, 0, 0, 5, 0, 0];
 
 fn main() {
     let quota = "2/s".parse().and_then(|quota: Quota| quota.with_burst(8));
     let bucket = LeakyBucket::new(quota.expect("the quota is well formed"));
-    let (mut state, mut departures) = (bucket.start(Time::ZERO), [0; ARRIVALS.len()]);
+    let mut state = bucket.start(Time::ZERO);
+    let mut departures = [0; ARRIVALS.len()];
     for (second, count) in (0..).zip(ARRIVALS) {
         let decisions = (0..count).map(|_| bucket.check(&mut state, Time::from_secs(second), 1));
         for decision in decisions.filter(|decision| decision.allowed) {

@@ -12,7 +12,7 @@ fn main() {
         (format!("{from} s"), (from..from + 10).map(&mut admitted).sum::<usize>() as f64)
     });
     demo_kit::chart(
-        "100/min, and a client that sends 4 a second from 50 s on: admitted in each 10 s",
+        "100/min, and a client that sends 4 per second from 50 s on: admitted in each 10 s",
         "",
         rows,
     );

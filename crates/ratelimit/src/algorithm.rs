@@ -1,23 +1,24 @@
-//! The interface that every algorithm has.
+//! The trait that every rate limiting algorithm implements.
 
 use crate::{Decision, Time};
 
 /// A rule for admitting requests, as pure functions of a key's state, the time and the request.
 ///
-/// An algorithm holds only its settings. It takes no lock and reads no clock: whoever stores the
-/// state does both. Deciding is apart from charging, so that a peek uses nothing, and so that
-/// several limits can all be asked before any is charged.
+/// An algorithm holds only its settings. It takes no lock and reads no clock: the code that stores
+/// the state does both. Deciding and charging are separate steps, so that a caller can look without
+/// using quota, and can ask several limits before charging any of them.
 ///
-/// `now` may be earlier than it was in an earlier call. That must never create quota, though the
-/// times in such a decision need not be exact.
+/// `now` may be earlier than it was in an earlier call. That must never create extra quota,
+/// though the times in such a decision need not be exact.
 pub trait Algorithm {
     /// What is remembered about one key.
     type State: Clone;
 
-    /// The state of a key that has made no request, under a limiter that began at `began`.
+    /// The state of a key that has made no request, in a limiter that was created at `began`.
     fn start(&self, began: Time) -> Self::State;
 
-    /// The answer to a request of `cost` at `now`. A cost of 0 reads the state as it is.
+    /// Decides on a request at `now` that would use `cost` units of quota, without changing the
+    /// state. A cost of 0 just reports the key's current figures.
     fn decide(&self, state: &Self::State, now: Time, cost: u64) -> Decision;
 
     /// Records a request that [`decide`](Self::decide) has just allowed.
@@ -33,7 +34,8 @@ pub trait Algorithm {
         decision
     }
 
-    /// Whether the key is as good as new, so that forgetting its state would change nothing.
+    /// Whether the key has its whole quota back, like a key that has made no request. Its state
+    /// can then be dropped without changing any later decision.
     #[inline]
     fn has_recovered(&self, state: &Self::State, now: Time) -> bool {
         self.decide(state, now, 0).reset_after.is_zero()

@@ -1,4 +1,4 @@
-//! Several limiters, charged all or nothing.
+//! Charging one request to several limiters: either to all of them or to none.
 
 use std::borrow::Borrow;
 use std::hash::Hash;
@@ -6,10 +6,12 @@ use std::mem;
 
 use crate::{Decision, KeyRef, Keyed, Refund};
 
-/// Charges each limiter for its key, or none of them. The request may go if every decision allows it.
+/// Charges every limiter for its key, or none of them. Returns one decision per limiter, and the
+/// request may go only if all of them allow it.
 ///
-/// They are charged in order, and refunded at a refusal. Another thread may meanwhile be refused for
-/// quota that is about to come back, so put the limit that most callers share last.
+/// The limiters are charged in order, and if one refuses, the earlier ones are refunded. Until that
+/// refund, another thread may be refused for quota that is about to come back. To keep that rare,
+/// put the limit that most callers share last.
 ///
 /// ```
 /// use ratelimit::{Keyed, TokenBucket, check_all};
@@ -30,8 +32,10 @@ where
     A: Refund + 'a,
     Q: KeyRef<K> + ?Sized + 'a,
 {
-    let (limits, mut refused) = (limits.into_iter(), false);
-    // Those after a refusal are still asked, since the caller must wait for the slowest.
+    let limits = limits.into_iter();
+    let mut refused = false;
+    // After a refusal the remaining limiters are still asked, without being charged, because the
+    // caller needs the longest of their retry times.
     let ask = |(limiter, key): (&Keyed<K, A>, &Q)| {
         let decision =
             if refused { limiter.peek(key, cost) } else { limiter.check_cost(key, cost) };
@@ -42,6 +46,7 @@ where
     if refused {
         for ((limiter, key), decision) in limits.zip(&mut decisions) {
             if decision.allowed {
+                // Only the original decision can be refunded, so move it out of the list.
                 limiter.refund(key, mem::replace(decision, decision.clone()));
                 *decision = limiter.peek(key, 0);
             }

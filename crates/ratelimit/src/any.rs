@@ -4,15 +4,17 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::{
-    Algorithm, ConfigError, Decision, FixedWindow, Grant, LeakyBucket, Quota, Refund, Retune,
+    Algorithm, ConfigError, Decision, FixedWindow, Grant, LeakyBucket, Quota, Reconfigure, Refund,
     SlidingCounter, SlidingLog, SmoothBurst, Time, TokenBucket, WarmUp,
 };
 
-/// Writes the enums and their dispatch from one list, so that no arm can be paired wrongly.
+/// Generates `Kind`, `AnyAlgorithm`, its `State` and the trait impls that dispatch to each
+/// algorithm. They all come from one list, so no algorithm can be matched with another's state.
 macro_rules! algorithms {
     ($($algorithm:ident $name:literal),+ $(,)?) => {
         /// The name of an algorithm, which parses from text such as `"token-bucket"`.
         #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
         pub enum Kind {
             $(#[doc = concat!("`", $name, "`")] $algorithm),+
         }
@@ -21,7 +23,7 @@ macro_rules! algorithms {
             /// Every algorithm.
             pub const ALL: &[Self] = &[$(Self::$algorithm),+];
 
-            /// Its name in text.
+            /// The name as it is written in configuration, such as `"token-bucket"`.
             pub fn name(self) -> &'static str {
                 match self {
                     $(Self::$algorithm => $name),+
@@ -29,7 +31,8 @@ macro_rules! algorithms {
             }
         }
 
-        /// Any one of the algorithms. Changing a limiter to another kind starts its keys afresh.
+        /// Any one of the algorithms, chosen at run time. If a running limiter is changed to another
+        /// [`Kind`], every key starts again with a new state.
         ///
         /// ```
         /// use ratelimit::{AnyAlgorithm, Keyed};
@@ -39,13 +42,18 @@ macro_rules! algorithms {
         /// # Ok::<(), ratelimit::ConfigError>(())
         /// ```
         #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+        #[non_exhaustive]
         pub enum AnyAlgorithm {
             $(#[doc = concat!("A [`", stringify!($algorithm), "`].")] $algorithm($algorithm)),+
         }
 
+        /// What an [`AnyAlgorithm`] remembers about one key. It is as large as the largest state
+        /// of any algorithm, so a limiter of one fixed algorithm uses less memory per key.
         #[derive(Debug, Clone)]
+        #[non_exhaustive]
         pub enum State {
-            $($algorithm(<$algorithm as Algorithm>::State)),+
+            $(#[doc = concat!("The state of a [`", stringify!($algorithm), "`].")]
+            $algorithm(<$algorithm as Algorithm>::State)),+
         }
 
         $(impl From<$algorithm> for AnyAlgorithm {
@@ -89,11 +97,11 @@ macro_rules! algorithms {
             }
         }
 
-        impl Retune for AnyAlgorithm {
-            fn retune(&self, old: &Self, state: &mut State, now: Time) {
+        impl Reconfigure for AnyAlgorithm {
+            fn migrate_state(&self, old: &Self, state: &mut State, now: Time) {
                 match (self, old, state) {
                     $((Self::$algorithm(new), Self::$algorithm(old), State::$algorithm(state)) => {
-                        new.retune(old, state, now);
+                        new.migrate_state(old, state, now);
                     })+
                     (_, _, state) => *state = self.start(now),
                 }
@@ -102,6 +110,7 @@ macro_rules! algorithms {
     };
 }
 
+/// The panic message for a state that was made by a different kind of algorithm.
 const MISMATCH: &str = "this state belongs to another algorithm";
 
 algorithms! {
@@ -115,10 +124,11 @@ algorithms! {
 }
 
 impl AnyAlgorithm {
-    /// The algorithm of this kind. A warm-up lasts one period; for another, convert a [`WarmUp`].
+    /// Creates the algorithm of this kind. [`Kind::WarmUp`] warms up over one period of the quota.
+    /// For another length, build a [`WarmUp`] and convert it with `into()`.
     ///
     /// # Errors
-    /// Only for a warm-up with a period of over a year.
+    /// If the kind is [`Kind::WarmUp`] and the quota's period is over a year.
     pub fn new(kind: Kind, quota: Quota) -> Result<Self, ConfigError> {
         Ok(match kind {
             Kind::TokenBucket => TokenBucket::new(quota).into(),
@@ -132,13 +142,13 @@ impl AnyAlgorithm {
     }
 }
 
-/// Letter case, hyphens, underscores and spaces make no difference.
+/// Parses an algorithm's name, ignoring letter case, hyphens, underscores and spaces.
 impl FromStr for Kind {
     type Err = ConfigError;
 
     fn from_str(text: &str) -> Result<Self, ConfigError> {
-        let letters = |name: &str| name.trim().to_lowercase().replace(['-', '_', ' '], "");
-        let found = Self::ALL.iter().find(|kind| letters(kind.name()) == letters(text));
+        let normalize = |name: &str| name.trim().to_lowercase().replace(['-', '_', ' '], "");
+        let found = Self::ALL.iter().find(|kind| normalize(kind.name()) == normalize(text));
         found.copied().ok_or_else(|| ConfigError::UnknownAlgorithm {
             name: text.into(),
             known: Self::ALL.iter().map(|kind| kind.name()).collect::<Vec<_>>().join(", "),

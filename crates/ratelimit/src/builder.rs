@@ -1,20 +1,12 @@
-//! A limiter's settings beyond its algorithm.
+//! The builder for a limiter's optional settings: its clock, its cap on keys and its hook.
 
 use std::fmt::{self, Debug};
 use std::hash::Hash;
 
-use checked_sync::Mutex;
-use sharded_map::ShardedMap;
-
-use crate::newcomers::Rules;
+use crate::keyed::{DEFAULT_MAX_KEYS, Hook};
 use crate::{Algorithm, Clock, Decision, Keyed, Limiter};
 
-/// The cap on keys unless [`Builder::max_keys`] sets another.
-pub const DEFAULT_MAX_KEYS: usize = 1 << 20;
-
-pub(crate) type Hook = Box<dyn Fn(&dyn Debug, &Decision) + Send + Sync>;
-
-/// Makes a [`Keyed`] or a [`Limiter`].
+/// Builds a [`Keyed`] or a [`Limiter`].
 ///
 /// ```
 /// use ratelimit::{Builder, TokenBucket};
@@ -39,7 +31,7 @@ pub struct Builder<A> {
 }
 
 impl<A: Algorithm + Clone> Builder<A> {
-    /// The system's clock, [`DEFAULT_MAX_KEYS`] and no hook.
+    /// Starts with the defaults: the system clock, [`DEFAULT_MAX_KEYS`] and no hook.
     pub fn new(algorithm: A) -> Self {
         Self { algorithm, clock: None, max_keys: DEFAULT_MAX_KEYS, hook: None }
     }
@@ -49,13 +41,17 @@ impl<A: Algorithm + Clone> Builder<A> {
         Self { clock: Some(clock.into()), ..self }
     }
 
-    /// Caps the keys that have a state of their own.
+    /// Sets the most keys that can have a state of their own.
     ///
-    /// At the cap, recovered keys are reclaimed first. No other key is ever dropped. Newcomers that
-    /// find no room share overflow buckets by hash: a quarter as many as the cap, from 65,536 up to
-    /// 1,048,576. They may be refused for what others in their bucket sent, but never get more than
-    /// their quota. So a flood of about that many whole quotas drains every bucket, and newcomers
-    /// then compete for the refill until the buckets have recovered. Known keys are not affected.
+    /// At the cap, keys that have their whole quota back are dropped to make room. No other key is
+    /// ever dropped. A new key that still finds no room shares an overflow bucket, chosen by its
+    /// hash. There are a quarter as many buckets as the cap, but at least 65,536 and at most
+    /// 1,048,576. Such a key may be refused because of others in its bucket, but it never gets
+    /// more than its quota.
+    ///
+    /// A flood of new keys that uses about one whole quota per bucket drains them all. New keys
+    /// then compete for the refill until the buckets recover. Keys that already have a state are
+    /// not affected.
     pub fn max_keys(self, max_keys: usize) -> Self {
         Self { max_keys, ..self }
     }
@@ -66,20 +62,14 @@ impl<A: Algorithm + Clone> Builder<A> {
         Self { hook: Some(Box::new(hook)), ..self }
     }
 
-    /// A limiter with a state for each key.
+    /// Builds a limiter with a separate state for each key.
     pub fn keyed<K: Hash + Eq>(self) -> Keyed<K, A> {
-        let Self { algorithm, clock, max_keys, hook } = self;
-        let clock = clock.unwrap_or_default();
-        let began = clock.now();
-        let states = ShardedMap::new(max_keys, |shards| {
-            Rules::new(algorithm.clone(), began, max_keys, shards)
-        });
-        Keyed { states, clock, hook, algorithm: Mutex::new(algorithm) }
+        Keyed::from_parts(self.algorithm, self.clock.unwrap_or_default(), self.max_keys, self.hook)
     }
 
-    /// A limiter with one state. Its hook is given `()` for a key.
+    /// Builds a limiter with one state for all callers. Its hook is given `()` as the key.
     pub fn unkeyed(self) -> Limiter<A> {
-        Limiter(self.max_keys(1).keyed())
+        Limiter::from_parts(self.algorithm, self.clock.unwrap_or_default(), self.hook)
     }
 }
 

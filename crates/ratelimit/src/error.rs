@@ -1,6 +1,6 @@
-//! What can be wrong with a limiter's settings.
+//! The error for a limiter's invalid settings.
 
-/// A setting that no limiter could honour.
+/// An invalid quota, algorithm name or other setting.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ConfigError {
@@ -13,23 +13,28 @@ pub enum ConfigError {
     /// The name is not an algorithm's.
     #[error("{name:?} is not an algorithm: use one of {known}")]
     UnknownAlgorithm {
-        /// What was asked for.
+        /// The name that was given.
         name: String,
-        /// The names that there are.
+        /// The valid names, separated by commas.
         known: String,
     },
     /// A number is zero, or too large.
     #[error("{setting} must be {range}")]
     OutOfRange {
-        /// Which number.
+        /// The setting's name, such as "a burst".
         setting: &'static str,
-        /// What it may be.
+        /// Its valid range, in words.
         range: &'static str,
     },
 }
 
 impl ConfigError {
-    pub(crate) fn unless(ok: bool, setting: &'static str, range: &'static str) -> Result<(), Self> {
+    /// Returns [`Self::OutOfRange`] unless `ok` is true.
+    pub(crate) fn check_range(
+        ok: bool,
+        setting: &'static str,
+        range: &'static str,
+    ) -> Result<(), Self> {
         if ok { Ok(()) } else { Err(Self::OutOfRange { setting, range }) }
     }
 }

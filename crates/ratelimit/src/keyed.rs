@@ -1,8 +1,12 @@
-//! One algorithm, with a state for each key.
+//! A rate limiter with a separate state for each key.
 //!
-//! **The idea.** A key's whole check (find or create its state, decide, charge) happens under the
-//! lock of its shard. So racing first uses make one state, and a sweep cannot slip in between. A
-//! key is forgotten only once it has fully recovered, so forgetting never changes an answer.
+//! **The idea.** Keys are spread over shards, each with its own lock. A whole check (find or create
+//! the key's state, decide, charge) happens under that lock. So two threads that meet a new key at
+//! once create only one state, and the sweep that removes idle keys cannot run in the middle of a
+//! check. A key is removed only once it has its whole quota back, so removal never changes an answer.
+//!
+//! **Why a lock.** A limiter whose state fits in 64 bits can update it with one compare-and-swap.
+//! Exact arithmetic needs at least 128 bits, and some algorithms need much more.
 
 use std::borrow::Borrow;
 use std::fmt::{self, Debug};
@@ -12,39 +16,62 @@ use std::time::Duration;
 use checked_sync::{Mutex, lock};
 use sharded_map::{Locked, ShardedMap};
 
-use crate::builder::Hook;
-use crate::newcomers::Rules;
-use crate::{Algorithm, Builder, Clock, Decision, Grant, Refund, Retune, Time, TokenBucket};
+use crate::shard_data::ShardData;
+use crate::{Algorithm, Clock, Decision, Grant, Reconfigure, Refund, Time, TokenBucket};
+
+/// The cap on keys, unless [`Builder::max_keys`](crate::Builder::max_keys) sets another.
+pub const DEFAULT_MAX_KEYS: usize = 1 << 20;
+
+/// The user's callback, which is given the key and the decision after each check.
+pub(crate) type Hook = Box<dyn Fn(&dyn Debug, &Decision) + Send + Sync>;
 
 /// A limit for each key, shared between threads through `&self`.
 ///
-/// A check of a known key takes one of 64 locks and allocates nothing. Recovered keys are swept by
-/// ordinary calls. At most [`max_keys`](Builder::max_keys) are kept; bound the size of each yourself.
+/// A check of a known key takes one of 64 locks and allocates nothing. Keys that have their whole
+/// quota back are removed a few at a time during ordinary calls, with no background thread. At most
+/// [`max_keys`](crate::Builder::max_keys) keys are kept. The size of a key is not limited, so cap
+/// the length of any that clients choose.
 ///
 /// Keys are passed by reference (`"client"`, `&7_u64`, `&address`) and stored in their owned form,
 /// so `K` is `String` for `str` and not, say, `Arc<str>`.
 pub struct Keyed<K, A: Algorithm = TokenBucket> {
-    pub(crate) states: ShardedMap<K, A::State, Rules<A>>,
+    states: ShardedMap<K, A::State, ShardData<A>>,
     pub(crate) clock: Clock,
-    pub(crate) hook: Option<Hook>,
-    /// Each shard has a copy. This lock only keeps two changes from interleaving.
-    pub(crate) algorithm: Mutex<A>,
+    hook: Option<Hook>,
+    /// The current algorithm. Checks use their shard's own copy and never take this lock, which is
+    /// here to keep two calls of `set_algorithm` from interleaving.
+    algorithm: Mutex<A>,
 }
 
-/// A borrowed form of the key `K`, such as `str` for `String`. `Debug` is for the hook.
+/// A borrowed form of the key `K`, such as `str` for `String`. It must be `Debug` so that the
+/// [`on_decision`](crate::Builder::on_decision) hook can print it.
 pub trait KeyRef<K>: Hash + Eq + Debug + ToOwned<Owned = K> {}
 
 impl<K, Q: Hash + Eq + Debug + ToOwned<Owned = K> + ?Sized> KeyRef<K> for Q {}
 
 impl<K: Hash + Eq, A: Algorithm + Clone> Keyed<K, A> {
-    /// A limiter on the system's clock, with the default cap on keys.
+    /// Creates a limiter on the system clock, with the default cap on keys.
     pub fn new(algorithm: A) -> Self {
         Self::with_clock(algorithm, Clock::system())
     }
 
-    /// A limiter on a clock of your choice. [`Builder`] has the other settings.
+    /// Creates a limiter on the given clock. [`Builder`](crate::Builder) has the other settings.
     pub fn with_clock(algorithm: A, clock: impl Into<Clock>) -> Self {
-        Builder::new(algorithm).clock(clock).keyed()
+        Self::from_parts(algorithm, clock.into(), DEFAULT_MAX_KEYS, None)
+    }
+
+    /// Creates a limiter from all of its settings.
+    pub(crate) fn from_parts(
+        algorithm: A,
+        clock: Clock,
+        max_keys: usize,
+        hook: Option<Hook>,
+    ) -> Self {
+        let began = clock.now();
+        let states = ShardedMap::new(max_keys, |shards| {
+            ShardData::new(algorithm.clone(), began, max_keys, shards)
+        });
+        Self { states, clock, hook, algorithm: Mutex::new(algorithm) }
     }
 
     /// The algorithm now in force.
@@ -52,16 +79,16 @@ impl<K: Hash + Eq, A: Algorithm + Clone> Keyed<K, A> {
         lock(&self.algorithm).clone()
     }
 
-    /// Changes the quota. Every key's use so far is carried over, as [`Retune`] describes.
+    /// Changes the quota. What each key has used still counts, as [`Reconfigure`] describes.
     ///
     /// This visits every key, one shard at a time, while checks on the other shards go on.
     pub fn set_algorithm(&self, algorithm: A)
     where
-        A: Retune,
+        A: Reconfigure,
     {
         let mut current = lock(&self.algorithm);
-        self.states.for_each_shard(self.clock.now(), |rules, now, keys| {
-            rules.change(algorithm.clone(), now, keys.map(|(_, state)| state));
+        self.states.for_each_shard(self.clock.now(), |data, now, keys| {
+            data.set_algorithm(algorithm.clone(), now, keys.map(|(_, state)| state));
         });
         *current = algorithm;
     }
@@ -77,34 +104,38 @@ impl<K: Hash + Eq, A: Algorithm> Keyed<K, A> {
         self.check_cost(key, 1)
     }
 
-    /// Like [`check`](Self::check), for a request that counts as `cost`. It goes whole or not at all.
+    /// Like [`check`](Self::check), for a request that uses `cost` units of quota. It is charged
+    /// in full or not at all.
     #[inline(always)]
     pub fn check_cost<Q: KeyRef<K> + ?Sized>(&self, key: &Q, cost: u64) -> Decision
     where
         K: Borrow<Q>,
     {
-        // Inlined and with no hook to show them to, the figures that a caller never reads are never
-        // worked out. They are divisions, and cost as much as all the rest.
+        // A hook needs every figure of the decision, so that case has a function of its own. Without
+        // a hook the whole check is inlined into the caller, and the compiler drops the figures that
+        // the caller never reads. They are 128-bit divisions, and cost as much as all the rest.
         if self.hook.is_some() {
             return self.check_and_report(key, cost);
         }
-        self.attempt(key, cost, None)
+        self.check_unreported(key, cost, None)
     }
 
-    /// What [`check_cost`](Self::check_cost) would answer. It uses nothing and tells no hook.
-    /// A cost of 0 reads the key's figures as they are.
+    /// Returns what [`check_cost`](Self::check_cost) would answer, without using any quota or
+    /// calling the hook. A cost of 0 just reports the key's current figures.
     pub fn peek<Q: KeyRef<K> + ?Sized>(&self, key: &Q, cost: u64) -> Decision
     where
         K: Borrow<Q>,
     {
-        self.read(key, |algorithm, state, now, lead| {
-            from_callers_clock(algorithm.decide(state, now, cost), lead)
+        self.read(key, |algorithm, state, now, lag| {
+            add_clock_lag(algorithm.decide(state, now, cost), lag)
         })
     }
 
-    /// Gives back what `decision` took from `key`, as far as [`Refund`] allows. A refusal or a peek
-    /// took nothing, and one from before a change of quota is void. For less than all of it,
-    /// pass [`decision.part(cost)`](Decision::part).
+    /// Gives back the quota that `decision` took from `key`, as far as [`Refund`] allows. To give
+    /// back only some of it, pass [`decision.part(cost)`](Decision::part).
+    ///
+    /// It does nothing for a refusal, a peek, a clone of a decision, or a decision that was made
+    /// before the quota was last changed.
     pub fn refund<Q: KeyRef<K> + ?Sized>(&self, key: &Q, decision: Decision)
     where
         K: Borrow<Q>,
@@ -112,18 +143,19 @@ impl<K: Hash + Eq, A: Algorithm> Keyed<K, A> {
     {
         let Some((grant, version)) = decision.grant else { return };
         self.states.with(key, &self.clock, |shard| {
-            let (now, hash) = (shard.now(), shard.hash());
-            let (state, rules) = shard.get_mut(key);
-            let position = rules.position(hash);
-            if let Some(state) = state.or(rules.overflow.get_mut(position))
-                && rules.version == version
+            let now = shard.now();
+            let hash = shard.hash();
+            let (state, data) = shard.get_mut(key);
+            let index = data.overflow_index(hash);
+            if let Some(state) = state.or(data.overflow.get_mut(index))
+                && data.version == version
             {
-                rules.algorithm.refund(state, now, grant);
+                data.algorithm.refund(state, now, grant);
             }
         });
     }
 
-    /// The number of keys that have a state, with those that have recovered but are not yet swept.
+    /// The number of keys that have a state, including idle ones that have not yet been removed.
     pub fn len(&self) -> usize {
         self.states.len()
     }
@@ -133,13 +165,14 @@ impl<K: Hash + Eq, A: Algorithm> Keyed<K, A> {
         self.states.is_empty()
     }
 
-    /// A check that tells no hook, and refuses a turn that is more than `patience` away.
+    /// Checks a request without calling the hook. If the request would be allowed with a delay of
+    /// more than `max_delay`, it is refused instead.
     #[inline(always)]
-    pub(crate) fn attempt<Q: KeyRef<K> + ?Sized>(
+    pub(crate) fn check_unreported<Q: KeyRef<K> + ?Sized>(
         &self,
         key: &Q,
         cost: u64,
-        patience: Option<Duration>,
+        max_delay: Option<Duration>,
     ) -> Decision
     where
         K: Borrow<Q>,
@@ -149,31 +182,35 @@ impl<K: Hash + Eq, A: Algorithm> Keyed<K, A> {
             &self.clock,
             #[inline(always)]
             |shard| {
-                // A newcomer goes through the same `take`, so that one place makes every decision.
-                let (now, hash, mut newcomer) = (shard.now(), shard.hash(), None);
-                let (state, rules) = shard.get_mut(key);
-                let state = state.unwrap_or_else(|| newcomer.insert(rules.inherited(hash)));
-                let decision = take(rules, state, now, cost, patience);
-                if let Some(state) = newcomer
+                let now = shard.now();
+                let hash = shard.hash();
+                // A new key is checked against a temporary state, which is stored only if the
+                // request used quota.
+                let mut new_state = None;
+                let (state, data) = shard.get_mut(key);
+                let state = state.unwrap_or_else(|| new_state.insert(data.state_for_new_key(hash)));
+                let decision = decide_and_charge(data, state, now, cost, max_delay);
+                if let Some(state) = new_state
                     && decision.allowed
                     && cost > 0
                 {
-                    admit(shard, key, state);
+                    insert_key(shard, key, state);
                 }
-                from_callers_clock(decision, shard.lead())
+                add_clock_lag(decision, shard.clock_lag())
             },
         )
     }
 
+    /// Checks a request, and passes the decision to the hook.
     #[inline(never)]
     fn check_and_report<Q: KeyRef<K> + ?Sized>(&self, key: &Q, cost: u64) -> Decision
     where
         K: Borrow<Q>,
     {
-        self.report(&key, self.attempt(key, cost, None))
+        self.report(&key, self.check_unreported(key, cost, None))
     }
 
-    /// The hook runs outside all locks, so it may call the limiter.
+    /// Passes `decision` to the hook, if there is one. No lock is held, so it may call the limiter.
     pub(crate) fn report(&self, key: &dyn Debug, decision: Decision) -> Decision {
         if let Some(hook) = &self.hook {
             hook(key, &decision);
@@ -181,6 +218,8 @@ impl<K: Hash + Eq, A: Algorithm> Keyed<K, A> {
         decision
     }
 
+    /// Calls `look` under the shard's lock with the algorithm, the key's state, the shard's time and
+    /// how far the caller's clock is behind that time. An unknown key is not inserted.
     pub(crate) fn read<Q: KeyRef<K> + ?Sized, R>(
         &self,
         key: &Q,
@@ -190,55 +229,62 @@ impl<K: Hash + Eq, A: Algorithm> Keyed<K, A> {
         K: Borrow<Q>,
     {
         self.states.with(key, &self.clock, |shard| {
-            let (now, hash, lead) = (shard.now(), shard.hash(), shard.lead());
+            let now = shard.now();
+            let hash = shard.hash();
+            let lag = shard.clock_lag();
             match shard.get_mut(key) {
-                (Some(state), rules) => look(&rules.algorithm, state, now, lead),
-                (None, rules) => look(&rules.algorithm, &rules.inherited(hash), now, lead),
+                (Some(state), data) => look(&data.algorithm, state, now, lag),
+                (None, data) => look(&data.algorithm, &data.state_for_new_key(hash), now, lag),
             }
         })
     }
 }
 
+/// Decides on a request. If it is allowed within `max_delay`, charges it and attaches the grant
+/// that a refund needs.
 #[inline(always)]
-fn take<A: Algorithm>(
-    Rules { algorithm, version, .. }: &Rules<A>,
+fn decide_and_charge<A: Algorithm>(
+    ShardData { algorithm, version, .. }: &ShardData<A>,
     state: &mut A::State,
     now: Time,
     cost: u64,
-    patience: Option<Duration>,
+    max_delay: Option<Duration>,
 ) -> Decision {
     let decision = algorithm.decide(state, now, cost);
     if !decision.allowed {
         return decision;
     }
-    if let Some(patience) = patience.filter(|patience| decision.delay > *patience) {
-        return algorithm.decide(state, now, 0).refused(Some(decision.delay - patience));
+    if let Some(max_delay) = max_delay.filter(|max_delay| decision.delay > *max_delay) {
+        return algorithm.decide(state, now, 0).refused(Some(decision.delay - max_delay));
     }
     algorithm.charge(state, now, cost);
     let grant = Grant { at: now, delay: decision.delay, reset_after: decision.reset_after, cost };
     Decision { grant: Some((grant, *version)), ..decision }
 }
 
-/// A caller whose clock is behind the shard's has that much longer to wait.
+/// Adds `lag` to the retry time. A decision is made at the shard's time, which never goes back, so a
+/// caller whose clock is behind that time has that much longer to wait.
 #[inline(always)]
-fn from_callers_clock(decision: Decision, lead: Duration) -> Decision {
+fn add_clock_lag(decision: Decision, lag: Duration) -> Decision {
     Decision {
-        retry_after: decision.retry_after.map(|retry| retry.saturating_add(lead)),
+        retry_after: decision.retry_after.map(|retry| retry.saturating_add(lag)),
         ..decision
     }
 }
 
+/// Stores a new key's state: in an entry of its own if there is room, or else in an overflow bucket.
 #[inline(never)]
-fn admit<K: Hash + Eq, Q: KeyRef<K> + ?Sized, A: Algorithm>(
-    shard: &mut Locked<'_, K, A::State, Rules<A>>,
+fn insert_key<K: Hash + Eq, Q: KeyRef<K> + ?Sized, A: Algorithm>(
+    shard: &mut Locked<'_, K, A::State, ShardData<A>>,
     key: &Q,
     state: A::State,
 ) {
     if let Some(vacancy) = shard.vacancy() {
         return vacancy.fill(key.to_owned(), state);
     }
-    let (hash, now) = (shard.hash(), shard.now());
-    shard.policy().store_shared(hash, state, now);
+    let hash = shard.hash();
+    let now = shard.now();
+    shard.sweeper().store_in_overflow(hash, state, now);
 }
 
 impl<K, A: Algorithm + Debug> Debug for Keyed<K, A> {

@@ -1,17 +1,19 @@
-//! A bounded queue that drains at a steady rate.
+//! The leaky bucket as a queue (Turner, 1986): a bounded queue that drains at a steady rate.
 //!
-//! **The idea.** Nothing is really queued. What a token bucket is missing is just what a queue would
-//! hold, so the time until that bucket is full is the time until a newcomer's turn.
+//! **The idea.** No request is really stored. The tokens that a token bucket is missing equal the
+//! requests that this queue would hold. So it reuses the token bucket, and the time until that
+//! bucket is full is how long a new request must wait.
 //!
-//! **The trade-off.** Whatever arrives, what leaves is evenly spaced, which suits a fragile
-//! downstream. The price is delay: a burst waits, where a token bucket would let it through.
+//! **The trade-off.** However requests arrive, they leave evenly spaced, which suits a fragile
+//! downstream service. The price is delay: a burst waits, where a token bucket would let it through.
 
 use crate::token_bucket::State;
 use crate::{Algorithm, Decision, Quota, Time, TokenBucket};
 
-/// Queues up to the burst, counting the request that goes at once, and releases at the quota's rate.
+/// A queue that releases requests at the quota's rate. It has room for the burst, and a request
+/// that goes at once also takes up room.
 ///
-/// An allowed request must wait out its [`delay`](Decision::delay).
+/// An allowed request must wait for its [`delay`](Decision::delay).
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct LeakyBucket {
     pub(crate) bucket: TokenBucket,
@@ -34,8 +36,8 @@ impl Algorithm for LeakyBucket {
     #[inline(always)]
     fn decide(&self, state: &State, now: Time, cost: u64) -> Decision {
         let decision = self.bucket.decide(state, now, cost);
-        let ahead = if decision.allowed { self.bucket.missing(state, now) } else { 0 };
-        decision.after(self.bucket.nanos(ahead))
+        let ahead = if decision.allowed { self.bucket.ticks_until_full(state, now) } else { 0 };
+        decision.after(self.bucket.ticks_to_nanos(ahead))
     }
 
     #[inline]

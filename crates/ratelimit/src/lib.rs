@@ -10,37 +10,38 @@
 //! # Ok::<(), ratelimit::ConfigError>(())
 //! ```
 //!
-//! | algorithm | admits | state for a key |
+//! | algorithm | admits | state per key |
 //! |---|---|---|
-//! | [`TokenBucket`] | a burst at once, then the steady rate. The one to start with | 16 bytes |
+//! | [`TokenBucket`] | a burst at once, then the steady rate (GCRA). Start with this one | 16 bytes |
 //! | [`FixedWindow`] | the limit in each calendar window, so twice that across a boundary | 16 bytes |
 //! | [`SlidingCounter`] | the limit in any window, by an estimate | 24 bytes |
-//! | [`SlidingLog`] | the limit in any window, exactly | 16 bytes a live request |
-//! | [`LeakyBucket`] | what a token bucket does, but tells each request when to go | 16 bytes |
-//! | [`SmoothBurst`] | everything, paced; idle time is saved up | 16 bytes |
-//! | [`WarmUp`] | everything, paced; slowly at first after idle time | 32 bytes |
+//! | [`SlidingLog`] | the limit in any window, exactly | 16 bytes per request in the window |
+//! | [`LeakyBucket`] | the same requests as a token bucket, but delays them to an even rate | 16 bytes |
+//! | [`SmoothBurst`] | everything, with delays; idle time earns a burst (Guava's `SmoothBursty`) | 16 bytes |
+//! | [`WarmUp`] | everything, with delays; slowly after idle time (Guava's `SmoothWarmingUp`) | 32 bytes |
 //!
-//! The last three answer with a [`delay`](Decision::delay) to wait out, which [`Keyed::wait`] does
-//! for you. All arithmetic is in integers.
+//! The last three shape traffic: an allowed request must wait for its [`delay`](Decision::delay)
+//! before it goes. [`Keyed::wait`] does that waiting for you. All arithmetic is in integers.
 //!
 //! | to | use |
 //! |---|---|
-//! | limit each client; limit one thing | [`Keyed`]; [`Limiter`] |
+//! | limit each client separately; limit all callers together | [`Keyed`]; [`Limiter`] |
 //! | choose the algorithm at run time | [`Kind`] and [`AnyAlgorithm`] |
-//! | hold 10 a second and 5,000 a day together | [`Stacked`] |
-//! | hold a user and their team to a limit each, all or nothing | [`check_all`] |
-//! | give some keys more than others | [`Tiered`] |
+//! | enforce 10 per second and 5,000 per day together | [`Stacked`] |
+//! | charge a user's limit and their team's limit, both or neither | [`check_all`] |
+//! | give some keys a larger quota than others | [`Tiered`] |
 //! | change a quota while running | [`Keyed::set_algorithm`] |
 //! | wait instead of being refused | [`Keyed::wait`], [`Keyed::wait_async`] |
 //! | give quota back | [`Keyed::refund`] |
 //! | log or count decisions; set the clock or the cap on keys | [`Builder`] |
-//! | limit how many run at once | [`Concurrency`] |
+//! | limit how many operations run at once (a semaphore) | [`Concurrency`] |
 
 #![forbid(unsafe_code)]
 
 mod algorithm;
 mod all;
 mod any;
+mod available_tokens;
 mod builder;
 mod concurrency;
 mod decision;
@@ -48,13 +49,12 @@ mod error;
 mod fixed_window;
 mod keyed;
 mod leaky_bucket;
-mod level;
 mod limiter;
-mod newcomers;
 mod outage;
 mod quota;
+mod reconfigure;
 mod refund;
-mod retune;
+mod shard_data;
 mod sliding_counter;
 mod sliding_log;
 mod smooth_burst;
@@ -66,24 +66,24 @@ mod warm_up;
 
 pub use algorithm::Algorithm;
 pub use all::check_all;
-pub use any::{AnyAlgorithm, Kind};
-pub use builder::{Builder, DEFAULT_MAX_KEYS};
+pub use any::{AnyAlgorithm, Kind, State as AnyAlgorithmState};
+pub use builder::Builder;
 pub use clock::{Clock, ManualClock, Time};
 pub use concurrency::{Acquire, Busy, Concurrency, Permit};
 pub use decision::{Decision, Grant};
 pub use error::ConfigError;
-pub use fixed_window::FixedWindow;
-pub use keyed::{KeyRef, Keyed};
+pub use fixed_window::{FixedWindow, State as FixedWindowState};
+pub use keyed::{DEFAULT_MAX_KEYS, KeyRef, Keyed};
 pub use leaky_bucket::LeakyBucket;
 pub use limiter::Limiter;
 pub use outage::{OnStoreError, Outcome};
 pub use quota::Quota;
+pub use reconfigure::Reconfigure;
 pub use refund::Refund;
-pub use retune::Retune;
-pub use sliding_counter::SlidingCounter;
-pub use sliding_log::SlidingLog;
+pub use sliding_counter::{SlidingCounter, State as SlidingCounterState};
+pub use sliding_log::{SlidingLog, State as SlidingLogState};
 pub use smooth_burst::SmoothBurst;
 pub use stacked::Stacked;
 pub use tiered::Tiered;
-pub use token_bucket::TokenBucket;
-pub use warm_up::WarmUp;
+pub use token_bucket::{State as TokenBucketState, TokenBucket};
+pub use warm_up::{State as WarmUpState, WarmUp};

@@ -1,10 +1,12 @@
-//! A limiter with no keys.
+//! A limiter with one state for all callers.
 
 use std::time::Duration;
 
-use crate::{Algorithm, Builder, Clock, Decision, Keyed, Refund, Retune, TokenBucket};
+use crate::keyed::Hook;
+use crate::{Algorithm, Clock, Decision, Keyed, Reconfigure, Refund, TokenBucket};
 
-/// One limit, shared between threads through `&self`. Its methods are [`Keyed`]'s without the key.
+/// One limit, shared between threads through `&self`. It has the same methods as [`Keyed`],
+/// without the key argument.
 ///
 /// ```
 /// use std::time::Duration;
@@ -17,17 +19,22 @@ use crate::{Algorithm, Builder, Clock, Decision, Keyed, Refund, Retune, TokenBuc
 /// # Ok::<(), ratelimit::ConfigError>(())
 /// ```
 #[derive(Debug)]
-pub struct Limiter<A: Algorithm = TokenBucket>(pub(crate) Keyed<(), A>);
+pub struct Limiter<A: Algorithm = TokenBucket>(Keyed<(), A>);
 
 impl<A: Algorithm + Clone> Limiter<A> {
-    /// A limiter on the system's clock.
+    /// Creates a limiter on the system clock.
     pub fn new(algorithm: A) -> Self {
-        Builder::new(algorithm).unkeyed()
+        Self::with_clock(algorithm, Clock::system())
     }
 
-    /// A limiter on a clock of your choice. [`Builder`] has the other settings.
+    /// Creates a limiter on the given clock. [`Builder`](crate::Builder) has the other settings.
     pub fn with_clock(algorithm: A, clock: impl Into<Clock>) -> Self {
-        Builder::new(algorithm).clock(clock).unkeyed()
+        Self::from_parts(algorithm, clock.into(), None)
+    }
+
+    /// Creates a keyed limiter with room for the only key that it will see, `()`.
+    pub(crate) fn from_parts(algorithm: A, clock: Clock, hook: Option<Hook>) -> Self {
+        Self(Keyed::from_parts(algorithm, clock, 1, hook))
     }
 
     /// See [`Keyed::check`].
@@ -75,7 +82,7 @@ impl<A: Refund> Limiter<A> {
     }
 }
 
-impl<A: Retune + Clone> Limiter<A> {
+impl<A: Reconfigure + Clone> Limiter<A> {
     /// See [`Keyed::set_algorithm`].
     pub fn set_algorithm(&self, algorithm: A) {
         self.0.set_algorithm(algorithm);
@@ -83,8 +90,8 @@ impl<A: Retune + Clone> Limiter<A> {
 }
 
 impl Limiter<TokenBucket> {
-    /// See [`Keyed::level`].
-    pub fn level(&self) -> f64 {
-        self.0.level(&())
+    /// See [`Keyed::available_tokens`].
+    pub fn available_tokens(&self) -> f64 {
+        self.0.available_tokens(&())
     }
 }

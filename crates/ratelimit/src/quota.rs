@@ -1,4 +1,4 @@
-//! How much is allowed: a count in a period.
+//! A quota is how much traffic is allowed: a count per period, and a burst.
 
 use std::fmt;
 use std::str::FromStr;
@@ -6,14 +6,17 @@ use std::time::Duration;
 
 use crate::ConfigError;
 
+/// Lengths of time in this file are in nanoseconds.
 const SECOND: u64 = 1_000_000_000;
 const DAY: u64 = 86_400 * SECOND;
 
-/// With these two bounds, a count times a time always fits in a `u128` with room to add a few.
+/// This bound and the next keep the algorithms from overflowing: a count multiplied by a time
+/// always fits in a `u128`, and so does the sum of a few such products.
 const MAX_COUNT: u64 = 1_000_000_000_000_000_000;
 const MAX_PERIOD: u64 = 100 * 365 * DAY;
 
-/// Longest first. The first name is the one that is printed.
+/// Each unit of time, longest first: its length, and the names by which it can be written. The
+/// first name is the one that is printed.
 const UNITS: [(u64, &[&str]); 9] = [
     (365 * DAY, &["year", "years", "y", "yr"]),
     (7 * DAY, &["week", "weeks", "w", "wk"]),
@@ -33,33 +36,34 @@ const UNITS: [(u64, &[&str]); 9] = [
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Quota {
     count: u64,
+    /// In nanoseconds.
     period: u64,
     burst: u64,
 }
 
 impl Quota {
-    /// `count` in every `period`, with a burst of `count`.
+    /// Allows `count` in every `period`, with a burst of `count`.
     ///
     /// # Errors
     /// If either is zero or too large.
     pub fn new(count: u64, period: Duration) -> Result<Self, ConfigError> {
         let period = period.as_nanos().try_into().unwrap_or(u64::MAX);
-        ConfigError::unless(
+        ConfigError::check_range(
             (1..=MAX_COUNT).contains(&count),
             "a quota's count",
             "from 1 to 10^18",
         )?;
         let in_range = (1..=MAX_PERIOD).contains(&period);
-        ConfigError::unless(in_range, "a quota's period", "above zero and at most 100 years")?;
+        ConfigError::check_range(in_range, "a quota's period", "above zero and at most 100 years")?;
         Ok(Self { count, period, burst: count })
     }
 
-    /// Sets how much a bucket lets through at once. The window algorithms have no use for it.
+    /// Sets how much a bucket lets through at once. The window algorithms ignore it.
     ///
     /// # Errors
     /// If it is zero or too large.
     pub fn with_burst(self, burst: u64) -> Result<Self, ConfigError> {
-        ConfigError::unless((1..=MAX_COUNT).contains(&burst), "a burst", "from 1 to 10^18")?;
+        ConfigError::check_range((1..=MAX_COUNT).contains(&burst), "a burst", "from 1 to 10^18")?;
         Ok(Self { burst, ..self })
     }
 
@@ -93,7 +97,7 @@ impl FromStr for Quota {
 
     fn from_str(text: &str) -> Result<Self, ConfigError> {
         let malformed = || ConfigError::NotAQuota(text.into());
-        // A capital may well mean months, which have no one length.
+        // Reject a capital M. It could mean months, and below it would be read as minutes.
         if text
             .trim_end()
             .strip_suffix('M')
@@ -114,14 +118,15 @@ impl FromStr for Quota {
     }
 }
 
-/// One that is too large saturates, so that the error is about its size and not its spelling.
+/// Parses decimal digits. A number that is too large becomes `u64::MAX`, so that the caller reports
+/// it as out of range and not as malformed.
 fn whole_number(text: &str) -> Option<u64> {
     let digits = text.trim();
     let is_number = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
     is_number.then(|| digits.parse().unwrap_or(u64::MAX))
 }
 
-/// The count and the period, in a form that parses back. The burst is not shown.
+/// Writes the count and the period, in a form that parses back. The burst is not shown.
 impl fmt::Display for Quota {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let fits = UNITS.iter().find(|(nanos, _)| self.period.is_multiple_of(*nanos));

@@ -1,25 +1,31 @@
-//! Two fixed windows, blended into an estimate of a sliding one.
+//! The sliding window counter: it estimates a sliding window from the counts of two fixed windows.
 //!
-//! **The idea.** The last `period` of time covers the current window so far, and the end of the
-//! previous one. Suppose that the previous window's requests were evenly spread: then the share of
-//! them still inside is the share of that window still inside.
+//! **The idea.** The sliding window is the last `period` of time. It covers the current fixed window
+//! so far, and overlaps the end of the previous one. Assume that the previous window's requests were
+//! evenly spread. Then if the overlap is a quarter of that window, a quarter of its requests count.
 //!
-//! **The trade-off.** Two counters remove the fixed window's boundary burst. But it is an estimate.
+//! **The trade-off.** Two counters remove the fixed window's boundary burst, but only by estimate.
 //! If the previous requests came late in their window it admits too many, and if early, too few.
 
 use crate::{Algorithm, Decision, Quota, Time};
 
-/// Admits while `previous x share still inside + current + cost <= limit`.
+/// Admits a request if `previous * overlap + current + cost <= limit`.
+///
+/// `previous` and `current` are the counts of two fixed windows. `overlap` is the fraction of the
+/// previous window that lies within the last period.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct SlidingCounter {
     pub(crate) quota: Quota,
 }
 
+/// What a [`SlidingCounter`] remembers about one key.
 #[derive(Debug, Clone, Copy)]
 pub struct State {
     /// When the current window began, in nanoseconds.
     pub(crate) start: u64,
+    /// The total cost admitted in the current window.
     pub(crate) current: u64,
+    /// The total cost admitted in the window just before it.
     pub(crate) previous: u64,
 }
 
@@ -29,9 +35,10 @@ impl SlidingCounter {
         Self { quota }
     }
 
-    /// The state as of `now`. A time before the window counts in it, and reopens no older one.
+    /// The state as of `now`, moved to a new window if the stored one has ended. If the clock has
+    /// stepped back, the stored window stays in force: an older window is never reopened.
     #[inline]
-    pub(crate) fn rolled(&self, state: &State, now: Time) -> State {
+    pub(crate) fn advanced_to(&self, state: &State, now: Time) -> State {
         let period = self.quota.period_nanos();
         if now.nanos().saturating_sub(state.start) < period {
             return *state;
@@ -41,7 +48,8 @@ impl SlidingCounter {
         State { start, current: 0, previous: if is_adjacent { state.current } else { 0 } }
     }
 
-    /// How much of a window with `count` requests may still be inside, for `room` to hold them.
+    /// The longest overlap, in nanoseconds, at which a window of `count` requests adds no more than
+    /// `room` to the estimate.
     #[inline]
     fn overlap_that_fits(&self, count: u64, room: u64) -> u128 {
         u128::from(room) * u128::from(self.quota.period_nanos()) / u128::from(count)
@@ -57,12 +65,13 @@ impl Algorithm for SlidingCounter {
 
     #[inline(always)]
     fn decide(&self, state: &State, now: Time, cost: u64) -> Decision {
-        let (limit, period) = (self.quota.count(), u128::from(self.quota.period_nanos()));
-        let State { start, current, previous } = self.rolled(state, now);
-        // What is left of this window is also how much of the previous one is still inside.
+        let limit = self.quota.count();
+        let period = u128::from(self.quota.period_nanos());
+        let State { start, current, previous } = self.advanced_to(state, now);
+        // The time left in this window is also the length of the overlap with the previous one.
         let until_end = u128::from(start) + period - u128::from(now.nanos());
-        let inside = (u128::from(previous) * until_end.min(period)).div_ceil(period) as u64;
-        let left = limit.saturating_sub(inside + current);
+        let from_previous = (u128::from(previous) * until_end.min(period)).div_ceil(period) as u64;
+        let left = limit.saturating_sub(from_previous + current);
         let reset = |current: u64| match (previous, current) {
             (0, 0) => 0,
             (_, 0) => until_end,
@@ -75,8 +84,10 @@ impl Algorithm for SlidingCounter {
             return Decision::never(limit, left, reset(current));
         };
         let retry = match room.checked_sub(current) {
+            // The request fits later in this window, once the overlap has shrunk enough.
             Some(room) => until_end - self.overlap_that_fits(previous, room),
-            // This window alone is too full, so it must become the previous one and fade in turn.
+            // This window's count alone leaves no room. The request must wait for the next window,
+            // in which this one is the previous window and its overlap shrinks.
             None => until_end + period - self.overlap_that_fits(current, room),
         };
         Decision::refuse(limit, left, reset(current), retry)
@@ -84,7 +95,7 @@ impl Algorithm for SlidingCounter {
 
     #[inline]
     fn charge(&self, state: &mut State, now: Time, cost: u64) {
-        *state = self.rolled(state, now);
+        *state = self.advanced_to(state, now);
         state.current += cost;
     }
 }

@@ -1,11 +1,13 @@
-//! The time of every request that is still inside the window.
+//! The sliding window log: it keeps the time of every request that is still inside the window.
 //!
-//! **The idea.** Keep admitted requests in a queue, oldest first. Each notes the running total
-//! before it, so the cost of everything from one entry on is a subtraction, and both "how much is
-//! inside?" and "when will there be room?" are binary searches.
+//! **The idea.** Admitted requests are kept in a queue, oldest first. Each entry stores the total
+//! cost admitted before it (a prefix sum), so the cost of everything from that entry on is one
+//! subtraction. Then "how much is inside the window?" and "when will there be room?" are both binary
+//! searches.
 //!
-//! **The trade-off.** It is the one algorithm that is exact over every interval. It pays with
-//! memory for each live request, where the others need a few words for any limit.
+//! **The trade-off.** It is the one algorithm that is exact over every interval. It needs memory for
+//! each request in the window, where the others need a few words for any limit. With many keys it is
+//! also the slowest, since a check can miss the processor's cache at both ends of the key's queue.
 
 use std::collections::VecDeque;
 
@@ -17,21 +19,25 @@ pub struct SlidingLog {
     pub(crate) quota: Quota,
 }
 
+/// The requests that were admitted at one instant.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Entry {
     pub(crate) at: Time,
+    /// The value of [`State::total`] just before these requests were added.
     pub(crate) total_before: u64,
 }
 
+/// What a [`SlidingLog`] remembers about one key.
 #[derive(Debug, Clone)]
 pub struct State {
+    /// Sorted by time, oldest first. Entries that have expired stay until the next charge.
     pub(crate) log: VecDeque<Entry>,
-    /// All that was ever admitted. Only differences matter, so it may wrap around.
+    /// The total cost ever admitted. Only differences matter, so it may wrap around.
     pub(crate) total: u64,
 }
 
 impl State {
-    /// The cost of `entry` and of all that came after it.
+    /// The cost of `entry` and of all later entries.
     #[inline]
     pub(crate) fn cost_from(&self, entry: &Entry) -> u64 {
         self.total.wrapping_sub(entry.total_before)
@@ -44,11 +50,11 @@ impl SlidingLog {
         Self { quota }
     }
 
-    /// Nanoseconds until a request made at `at` is one whole window old, and so gone.
+    /// Nanoseconds until a request made at `at` expires, which is when it is one period old.
     #[inline]
     fn time_left(&self, at: Time, now: Time) -> u128 {
-        let gone_at = u128::from(at.nanos()) + u128::from(self.quota.period_nanos());
-        gone_at.saturating_sub(now.nanos().into())
+        let expires_at = u128::from(at.nanos()) + u128::from(self.quota.period_nanos());
+        expires_at.saturating_sub(now.nanos().into())
     }
 }
 
@@ -61,19 +67,20 @@ impl Algorithm for SlidingLog {
 
     #[inline]
     fn decide(&self, state: &State, now: Time, cost: u64) -> Decision {
-        let (limit, log) = (self.quota.count(), &state.log);
-        let gone = leading(log, |entry| self.time_left(entry.at, now) == 0);
-        let left = limit.saturating_sub(log.get(gone).map_or(0, |entry| state.cost_from(entry)));
+        let limit = self.quota.count();
+        let log = &state.log;
+        let expired = count_leading(log, |entry| self.time_left(entry.at, now) == 0);
+        let left = limit.saturating_sub(log.get(expired).map_or(0, |entry| state.cost_from(entry)));
         let reset = log.back().map_or(0, |newest| self.time_left(newest.at, now));
         if cost <= left {
-            let own = if cost == 0 { 0 } else { self.time_left(now, now) };
-            return Decision::allow(limit, left - cost, reset.max(own));
+            let own_reset = if cost == 0 { 0 } else { self.time_left(now, now) };
+            return Decision::allow(limit, left - cost, reset.max(own_reset));
         }
         let Some(room) = limit.checked_sub(cost) else {
             return Decision::never(limit, left, reset);
         };
-        let must_go = leading(log, |entry| state.cost_from(entry) > room);
-        Decision::refuse(limit, left, reset, self.time_left(log[must_go - 1].at, now))
+        let must_expire = count_leading(log, |entry| state.cost_from(entry) > room);
+        Decision::refuse(limit, left, reset, self.time_left(log[must_expire - 1].at, now))
     }
 
     #[inline]
@@ -82,7 +89,8 @@ impl Algorithm for SlidingLog {
             return;
         }
         while state.log.pop_front_if(|oldest| self.time_left(oldest.at, now) == 0).is_some() {}
-        // A request at the newest entry's time, or before it, joins that entry: the log stays sorted.
+        // A request that is no later than the newest entry is added to that entry. This keeps the
+        // log sorted even if the clock steps back.
         if state.log.back().is_none_or(|newest| newest.at < now) {
             state.log.push_back(Entry { at: now, total_before: state.total });
         }
@@ -90,10 +98,12 @@ impl Algorithm for SlidingLog {
     }
 }
 
-/// How many entries at the front pass `test`. Mostly it is a few, and a binary search would wait for
-/// memory all across the log to find that out.
+/// Counts the entries at the front of the log that pass `test`, like `partition_point`.
+///
+/// The answer is usually small, so the first four entries are tried before the binary search, whose
+/// probes would miss the processor's cache all across a long log.
 #[inline]
-fn leading(log: &VecDeque<Entry>, test: impl Fn(&Entry) -> bool) -> usize {
-    let nearby = log.iter().take(4).position(|entry| !test(entry));
-    nearby.unwrap_or_else(|| log.partition_point(test))
+fn count_leading(log: &VecDeque<Entry>, test: impl Fn(&Entry) -> bool) -> usize {
+    let among_first = log.iter().take(4).position(|entry| !test(entry));
+    among_first.unwrap_or_else(|| log.partition_point(test))
 }

@@ -1,13 +1,14 @@
-//! Two limits on one key, charged all or nothing.
+//! Two limits on one key. A request is charged to both or to neither.
 
 use std::time::Duration;
 
-use crate::{Algorithm, Decision, Grant, Refund, Retune, Time};
+use crate::{Algorithm, Decision, Grant, Reconfigure, Refund, Time};
 
 /// Admits a request only if both algorithms do. A refusal by one costs nothing under the other.
 ///
-/// `limit` and `remaining` are those of whichever has less left. For three limits, nest them.
-/// Both are charged when the request is made, so only one algorithm of a stack may give delays.
+/// `limit` and `remaining` are those of the algorithm with less quota left. For three limits, nest
+/// one `Stacked` in another. Both algorithms are charged when the request is made, not when its
+/// delay ends, so at most one of them may be an algorithm that delays requests.
 ///
 /// ```
 /// use ratelimit::{FixedWindow, Keyed, Stacked, TokenBucket};
@@ -21,7 +22,8 @@ use crate::{Algorithm, Decision, Grant, Refund, Retune, Time};
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Stacked<A, B>(pub A, pub B);
 
-/// With no other traffic a limit only ever loosens, so the longer of two waits satisfies both.
+/// Merges two decisions into the stricter one. Without other traffic, a request that fits a limit
+/// keeps fitting it, so the longer of the two retry times satisfies both limits.
 #[inline(always)]
 fn combine(a: Decision, b: Decision) -> Decision {
     let never = a.can_never_fit() || b.can_never_fit();
@@ -35,7 +37,7 @@ fn combine(a: Decision, b: Decision) -> Decision {
 }
 
 impl<A: Algorithm, B: Algorithm> Stacked<A, B> {
-    /// Inlined, so that figures which the caller never reads are not worked out.
+    /// Asks both algorithms, and merges their decisions.
     #[inline(always)]
     fn both(&self, (a, b): &(A::State, B::State), now: Time, cost: u64) -> Decision {
         combine(self.0.decide(a, now, cost), self.1.decide(b, now, cost))
@@ -53,7 +55,8 @@ impl<A: Algorithm, B: Algorithm> Algorithm for Stacked<A, B> {
     fn decide(&self, state: &Self::State, now: Time, cost: u64) -> Decision {
         match self.both(state, now, cost) {
             allowed @ Decision { allowed: true, .. } => allowed,
-            // One of them may have counted the request in its figures.
+            // One algorithm may have allowed the request and subtracted it from its figures. Nothing
+            // will be charged, so read the figures again at a cost of 0.
             Decision { retry_after, .. } => self.both(state, now, 0).refused(retry_after),
         }
     }
@@ -67,16 +70,17 @@ impl<A: Algorithm, B: Algorithm> Algorithm for Stacked<A, B> {
 
 impl<A: Refund, B: Refund> Refund for Stacked<A, B> {
     fn refund(&self, state: &mut Self::State, now: Time, grant: Grant) {
-        // That is the later of the two, and a bucket would take it for its own and give back too much.
+        // The grant's `reset_after` is the later of the two algorithms' resets. A token bucket would
+        // read it as its own and refund too much, so clear it.
         let grant = Grant { reset_after: Duration::ZERO, ..grant };
         self.0.refund(&mut state.0, now, grant);
         self.1.refund(&mut state.1, now, grant);
     }
 }
 
-impl<A: Retune, B: Retune> Retune for Stacked<A, B> {
-    fn retune(&self, old: &Self, state: &mut Self::State, now: Time) {
-        self.0.retune(&old.0, &mut state.0, now);
-        self.1.retune(&old.1, &mut state.1, now);
+impl<A: Reconfigure, B: Reconfigure> Reconfigure for Stacked<A, B> {
+    fn migrate_state(&self, old: &Self, state: &mut Self::State, now: Time) {
+        self.0.migrate_state(&old.0, &mut state.0, now);
+        self.1.migrate_state(&old.1, &mut state.1, now);
     }
 }

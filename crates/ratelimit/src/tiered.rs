@@ -1,17 +1,19 @@
-//! A quota that is chosen by key.
+//! Different quotas for different groups of keys, such as free and paid plans.
 
 use std::fmt::{self, Debug};
 use std::hash::Hash;
 
 use crate::{Algorithm, Decision, KeyRef, Keyed, TokenBucket};
 
+/// A predicate that says whether a key belongs to a tier.
 type Belongs<Q> = Box<dyn Fn(&Q) -> bool + Send + Sync>;
+/// The limiter of one tier, which stores the owned form of the key `Q`.
 type Tier<Q, A> = Keyed<<Q as ToOwned>::Owned, A>;
 
-/// Several limiters, and a choice among them by key. `Q` is the borrowed key, such as `str`.
+/// Sends each key to one of several limiters, its tier. `Q` is the borrowed key, such as `str`.
 ///
 /// Each tier has its own keys and its own cap on them, so a flood in one cannot crowd another. A key
-/// that moves to another tier starts afresh there.
+/// that moves to another tier starts with a new state there.
 ///
 /// ```
 /// use ratelimit::{Keyed, Tiered, TokenBucket};
@@ -33,12 +35,13 @@ where
     K: std::borrow::Borrow<Q>,
     Q: ToOwned<Owned = K>,
 {
-    /// Starts from the limiter for keys that belong to no tier.
+    /// Creates it with only a default limiter, for keys that belong to no tier.
     pub fn new(everyone_else: Keyed<K, A>) -> Self {
         Self { tiers: Vec::new(), everyone_else }
     }
 
-    /// Adds a tier. A key is in the first that it `belongs` to, which is asked on every call.
+    /// Adds a tier. A key uses the first tier whose `belongs` returns true. That is evaluated on
+    /// every call, so a key can move between tiers.
     #[must_use]
     pub fn tier(
         mut self,
@@ -49,7 +52,7 @@ where
         self
     }
 
-    /// The limiter of this key's tier: for a cost, a peek, a wait, a refund or a change of quota.
+    /// The limiter of this key's tier. Use it to call any method of [`Keyed`] other than `check`.
     pub fn of(&self, key: &Q) -> &Keyed<K, A> {
         let tier = self.tiers.iter().find(|(belongs, _)| belongs(key));
         tier.map_or(&self.everyone_else, |(_, limiter)| limiter)

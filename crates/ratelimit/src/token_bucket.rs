@@ -1,27 +1,33 @@
-//! A bucket of tokens that refills at a steady rate. A request takes its cost, or is refused.
+//! The token bucket, implemented as GCRA: the generic cell rate algorithm of ATM networks (ITU-T
+//! I.371). Tokens refill at a steady rate, and a request takes its cost in tokens or is refused.
 //!
-//! **The idea.** No timer adds the tokens. The state is the moment at which the bucket will be full
-//! again, and the level at any time follows from that. A request pushes the moment later.
+//! **The idea.** No timer adds the tokens, and no count of them is stored. The state is the moment
+//! at which the bucket will be full again, which GCRA calls the theoretical arrival time (TAT). The
+//! number of tokens at any time follows from that. A request moves the moment later.
 //!
-//! **Exactness.** A token takes `period / count` nanoseconds to come back, which is seldom whole.
-//! So time is counted in ticks of `1 / count` nanoseconds, of which a token is exactly `period`.
+//! **Exactness.** One token takes `period / count` nanoseconds to refill (GCRA's emission interval),
+//! which is seldom a whole number. So time is counted in *ticks* of `1 / count` nanoseconds, and one
+//! token takes exactly `period` ticks.
 //!
-//! **The trade-off.** It is small and fast, and forgives a burst. But a client that was idle can
-//! send the burst and the rate in one period, which by default is twice the count.
+//! **The trade-off.** It is small and fast, and allows a burst. But a client that was idle can send
+//! the burst plus the count in one period, which by default is twice the count.
 
 use crate::{Algorithm, Decision, Quota, Time};
 
-/// Admits up to the burst at once, and the quota's rate in the long run.
+/// A token bucket (GCRA). It admits up to the burst at once, and the quota's rate in the long run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[doc(alias = "GCRA")]
 pub struct TokenBucket {
     pub(crate) quota: Quota,
 }
 
-/// Packed, or its alignment would pad a `u64` key out to 16 bytes.
+/// What a [`TokenBucket`], or an algorithm that is built on one, remembers about one key.
 #[derive(Debug, Clone, Copy)]
+// A `u128` is aligned to 16 bytes, which would add 8 bytes of padding beside a `u64` key.
 #[repr(Rust, packed(8))]
 pub struct State {
-    /// In ticks. Any moment in the past means a full bucket, so it never holds more than the burst.
+    /// When the bucket will be full, in ticks. Any moment in the past just means a full bucket,
+    /// which is why idle time never earns more than the burst.
     pub(crate) full_at: u128,
 }
 
@@ -31,27 +37,29 @@ impl TokenBucket {
         Self { quota }
     }
 
+    /// Converts a time to ticks since the clock's zero.
     #[inline]
-    pub(crate) fn ticks(&self, time: Time) -> u128 {
+    pub(crate) fn ticks_at(&self, time: Time) -> u128 {
         u128::from(time.nanos()) * u128::from(self.quota.count())
     }
 
     /// The ticks that it takes to refill `count` tokens.
     #[inline]
-    pub(crate) fn tokens(&self, count: u64) -> u128 {
+    pub(crate) fn refill_ticks(&self, count: u64) -> u128 {
         u128::from(count) * u128::from(self.quota.period_nanos())
     }
 
-    /// Rounded up, or a client that came back on time would be refused again.
+    /// Converts ticks to nanoseconds. It rounds up, so that a client which waits exactly as long as
+    /// it was told is not refused again.
     #[inline]
-    pub(crate) fn nanos(&self, ticks: u128) -> u128 {
+    pub(crate) fn ticks_to_nanos(&self, ticks: u128) -> u128 {
         ticks.div_ceil(self.quota.count().into())
     }
 
     /// How far the bucket is from full, in ticks.
     #[inline]
-    pub(crate) fn missing(&self, state: &State, now: Time) -> u128 {
-        state.full_at.saturating_sub(self.ticks(now))
+    pub(crate) fn ticks_until_full(&self, state: &State, now: Time) -> u128 {
+        state.full_at.saturating_sub(self.ticks_at(now))
     }
 }
 
@@ -65,21 +73,23 @@ impl Algorithm for TokenBucket {
     #[inline(always)]
     fn decide(&self, state: &State, now: Time, cost: u64) -> Decision {
         let burst = self.quota.burst();
-        let capacity = self.tokens(burst);
-        let left = |missing: u128| (capacity.saturating_sub(missing) / self.tokens(1)) as u64;
-        let before = self.missing(state, now);
-        let after = before + self.tokens(cost);
+        let capacity = self.refill_ticks(burst);
+        let left = |missing: u128| (capacity.saturating_sub(missing) / self.refill_ticks(1)) as u64;
+        // How far the bucket is from full, before and after this request.
+        let before = self.ticks_until_full(state, now);
+        let after = before + self.refill_ticks(cost);
         if after <= capacity {
-            Decision::allow(burst, left(after), self.nanos(after))
+            Decision::allow(burst, left(after), self.ticks_to_nanos(after))
         } else if cost <= burst {
-            Decision::refuse(burst, left(before), self.nanos(before), self.nanos(after - capacity))
+            let retry = self.ticks_to_nanos(after - capacity);
+            Decision::refuse(burst, left(before), self.ticks_to_nanos(before), retry)
         } else {
-            Decision::never(burst, left(before), self.nanos(before))
+            Decision::never(burst, left(before), self.ticks_to_nanos(before))
         }
     }
 
     #[inline]
     fn charge(&self, state: &mut State, now: Time, cost: u64) {
-        state.full_at = state.full_at.max(self.ticks(now)) + self.tokens(cost);
+        state.full_at = state.full_at.max(self.ticks_at(now)) + self.refill_ticks(cost);
     }
 }

@@ -1,8 +1,11 @@
-//! One algorithm, with a state for each key.
+//! A rate limiter with a separate state for each key.
 //!
-//! Keys are spread by hash over shards, each with its own lock. A whole check happens under that
-//! lock, so racing first uses make one state, and a sweep cannot slip in between. A timer for each
-//! key would cost more than the key; instead, a caller now and then sweeps one shard.
+//! Keys are spread by hash over shards, each with its own lock (lock striping). A whole check happens
+//! under that lock. So two threads that meet a new key at once create only one state, and a key
+//! cannot be removed in the middle of a check.
+//!
+//! A timer for each key would take more memory than the key's state. Instead, now and then a caller
+//! sweeps one shard, which means that it removes the shard's idle keys.
 
 use std::collections::HashMap;
 use std::hash::{BuildHasher, Hash};
@@ -19,10 +22,13 @@ const NANOS_BETWEEN_SWEEPS: u64 = 100_000_000;
 pub struct Keyed<K, A: Algorithm> {
     algorithm: A,
     clock: Clock,
+    /// When the limiter was created, which the algorithm needs to make a new key's state.
     began: Time,
     hasher: RandomState,
     shards: Vec<Mutex<HashMap<K, A::State>>>,
+    /// When the next sweep is due, in nanoseconds.
     next_sweep: AtomicU64,
+    /// How many sweeps there have been, which picks the shard for the next one.
     sweeps: AtomicU64,
 }
 
@@ -44,7 +50,8 @@ impl<K: Hash + Eq + Clone, A: Algorithm> Keyed<K, A> {
     pub fn check(&self, key: &K) -> Decision {
         self.sweep_if_due();
         let mut states = self.shards[self.hasher.hash_one(key) as usize % SHARDS].lock().unwrap();
-        // Read under the lock, so that no call comes after a sweep with a time from before it.
+        // Read the clock under the lock. With an earlier reading, this call could find its key
+        // swept at a time when the key had not yet recovered, and gain quota.
         let now = self.clock.now();
         let state = states.entry(key.clone()).or_insert_with(|| self.algorithm.start(self.began));
         self.algorithm.check(state, now, 1)
@@ -60,20 +67,23 @@ impl<K: Hash + Eq + Clone, A: Algorithm> Keyed<K, A> {
         self.len() == 0
     }
 
-    /// Shards take turns, so that one which gets no calls is still emptied.
+    /// Sweeps one shard, if a sweep is due. Shards are taken round-robin, whatever the caller's key,
+    /// so that a shard which gets no calls is still emptied.
     fn sweep_if_due(&self) {
-        let (now, due) = (self.clock.now(), self.next_sweep.load(Relaxed));
+        let due = self.next_sweep.load(Relaxed);
+        let now = self.clock.now();
         let next = now.nanos() + NANOS_BETWEEN_SWEEPS;
-        // Of the callers that find it due, only one wins the exchange.
+        // If several callers find the sweep due, only the one whose compare-and-swap succeeds does it.
         if now.nanos() < due
             || self.next_sweep.compare_exchange(due, next, Relaxed, Relaxed).is_err()
         {
             return;
         }
-        let turn = self.sweeps.fetch_add(1, Relaxed) as usize % SHARDS;
-        let mut states = self.shards[turn].lock().unwrap();
-        // Only a key that is as good as new can be forgotten without changing an answer.
+        let index = self.sweeps.fetch_add(1, Relaxed) as usize % SHARDS;
+        let mut states = self.shards[index].lock().unwrap();
+        // Only a key that has its whole quota back can be removed without changing an answer.
         states.retain(|_, state| !self.algorithm.has_recovered(state, now));
+        // `retain` frees no memory, so shrink the table, leaving room for it to double.
         let room = states.len() * 2;
         states.shrink_to(room);
     }

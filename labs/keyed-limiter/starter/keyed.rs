@@ -1,7 +1,8 @@
 //! One algorithm, with a state for each key. Read `algorithm.rs` first.
 //!
 //! Take any lock or atomic from `checked_sync`, not from `std::sync`, and hash keys yourself only
-//! with `checked_sync::RandomState`. The model checkers can see and replay those.
+//! with `checked_sync::RandomState`. The specs run under model checkers, which try many orders of
+//! the threads, and can control and replay only those types.
 
 // Delete this line once every `todo!()` is gone.
 #![allow(unused_variables, dead_code)]
@@ -13,8 +14,8 @@ use crate::{Algorithm, Clock, Decision};
 
 /// A limit for each key, shared between threads through `&self`.
 ///
-/// Keys do not all wait on one lock. Keys that have fully recovered are forgotten by ordinary
-/// calls on any key, a part at a time, with no thread.
+/// Keys must not all wait on one lock. Keys that have their whole quota back must be removed during
+/// ordinary calls on any key, a part of the map at a time, with no background thread.
 pub struct Keyed<K, A: Algorithm> {
     replace_with_your_fields: PhantomData<(K, A)>,
 }

@@ -1,10 +1,11 @@
-//! A leaky bucket.
+//! A leaky bucket used as a queue.
 //!
-//! Nothing is really queued. The queue drains at a known rate, so one number says all there is to
-//! say about it: the moment at which it will be empty. That is also a newcomer's turn.
+//! No request is really stored. The queue drains at a known rate, so one number describes it: the
+//! moment at which it will be empty, which is also when a new request may go. Keeping only that
+//! moment is the method of GCRA, the generic cell rate algorithm.
 //!
-//! An interval of `period / count` nanoseconds is seldom whole. So time is counted in ticks of
-//! `1 / count` nanoseconds, of which an interval is exactly `period`.
+//! The interval between requests, `period / count` nanoseconds, is seldom a whole number. So time is
+//! counted in *ticks* of `1 / count` nanoseconds, and one interval is exactly `period` ticks.
 
 use crate::{Algorithm, Decision, Quota, Time};
 
@@ -17,7 +18,7 @@ pub struct LeakyBucket {
 /// What is remembered about one key.
 #[derive(Debug, Clone)]
 pub struct State {
-    /// In ticks.
+    /// When the queue will be empty, in ticks.
     empty_at: u128,
 }
 
@@ -27,15 +28,17 @@ impl LeakyBucket {
         Self { quota }
     }
 
+    /// Converts a time to ticks since the clock's zero.
     fn ticks(&self, time: Time) -> u128 {
         u128::from(time.nanos()) * u128::from(self.quota.count())
     }
 
-    fn turns(&self, count: u64) -> u128 {
+    /// The ticks that `count` requests take to drain.
+    fn drain_ticks(&self, count: u64) -> u128 {
         u128::from(count) * u128::from(self.quota.period_nanos())
     }
 
-    /// Rounded up, so that nobody goes early.
+    /// Converts ticks to nanoseconds. It rounds up, so that no request goes early.
     fn nanos(&self, ticks: u128) -> u128 {
         ticks.div_ceil(self.quota.count().into())
     }
@@ -50,10 +53,11 @@ impl Algorithm for LeakyBucket {
 
     fn decide(&self, state: &State, now: Time, cost: u64) -> Decision {
         let burst = self.quota.burst();
-        let capacity = self.turns(burst);
-        let room = |queued: u128| (capacity.saturating_sub(queued) / self.turns(1)) as u64;
+        let capacity = self.drain_ticks(burst);
+        let room = |queued: u128| (capacity.saturating_sub(queued) / self.drain_ticks(1)) as u64;
+        // The length of the queue in ticks, without this request and with it.
         let ahead = state.empty_at.saturating_sub(self.ticks(now));
-        let queued = ahead + self.turns(cost);
+        let queued = ahead + self.drain_ticks(cost);
         if cost > burst {
             Decision::never(burst, room(ahead), self.nanos(ahead))
         } else if queued > capacity {
@@ -65,6 +69,6 @@ impl Algorithm for LeakyBucket {
 
     fn charge(&self, state: &mut State, now: Time, cost: u64) {
         // An empty queue starts again from now: idle time is not saved.
-        state.empty_at = state.empty_at.max(self.ticks(now)) + self.turns(cost);
+        state.empty_at = state.empty_at.max(self.ticks(now)) + self.drain_ticks(cost);
     }
 }

@@ -28,15 +28,16 @@ impl LeakyBucket {
 impl Algorithm for LeakyBucket {
     type State = State;
 
-    /// The state of a key that has made no request. Its first may come at any time from `began` on.
+    /// The state of a key that has made no request. `began` is when the limiter was created, and
+    /// the key's first request may come at any time after that.
     fn start(&self, began: Time) -> State {
         todo!()
     }
 
     /// Answers with `Decision::allow`, `refuse` or `never`. Times are exact nanoseconds, rounded up.
     ///
-    /// The limit is the burst, what remains is the whole room, and the reset is when the queue is
-    /// empty. `Decision::allow(..).after(nanos)` tells a request when to go.
+    /// `limit` is the burst, `remaining` is the free room in the queue, rounded down, and the reset
+    /// is the time until the queue is empty. `Decision::allow(..).after(nanos)` sets the delay.
     fn decide(&self, state: &State, now: Time, cost: u64) -> Decision {
         todo!()
     }

@@ -25,14 +25,16 @@ impl FixedWindow {
 impl Algorithm for FixedWindow {
     type State = State;
 
-    /// The state of a key that has made no request. Its first may come at any time from `began` on.
+    /// The state of a key that has made no request. `began` is when the limiter was created, and
+    /// the key's first request may come at any time after that.
     fn start(&self, began: Time) -> State {
         todo!()
     }
 
     /// Answers with `Decision::allow`, `refuse` or `never`. Times are exact nanoseconds, rounded up.
     ///
-    /// The limit is the count. The reset is the end of the window, or 0 if nothing is used in it.
+    /// `limit` is the quota's count. The reset is the time until the window ends, or 0 if nothing
+    /// has been used in it.
     fn decide(&self, state: &State, now: Time, cost: u64) -> Decision {
         todo!()
     }

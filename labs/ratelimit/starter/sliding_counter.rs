@@ -7,10 +7,11 @@
 
 use crate::{Algorithm, Decision, Quota, Time};
 
-/// Admits while `previous x share still inside + current + cost <= limit`.
+/// Admits a request if `previous * overlap + current + cost <= limit`.
 ///
-/// Windows start at multiples of the period. A quarter of the way through one, three quarters of
-/// the window before it are still inside.
+/// `previous` and `current` are the counts of two fixed windows, which start at multiples of the
+/// period. `overlap` is the fraction of the previous window that lies within the last period: a
+/// quarter of the way through the current window, it is three quarters.
 #[derive(Debug, Clone)]
 pub struct SlidingCounter {}
 
@@ -28,15 +29,16 @@ impl SlidingCounter {
 impl Algorithm for SlidingCounter {
     type State = State;
 
-    /// The state of a key that has made no request. Its first may come at any time from `began` on.
+    /// The state of a key that has made no request. `began` is when the limiter was created, and
+    /// the key's first request may come at any time after that.
     fn start(&self, began: Time) -> State {
         todo!()
     }
 
     /// Answers with `Decision::allow`, `refuse` or `never`. Times are exact nanoseconds, rounded up.
     ///
-    /// The limit is the count, and what remains is the limit less the estimate, rounded down. The
-    /// reset is when the estimate reaches 0.
+    /// `limit` is the quota's count. The estimate is `previous * overlap + current`. `remaining` is
+    /// what the estimate leaves of the limit, rounded down. The reset is the time until it is 0.
     fn decide(&self, state: &State, now: Time, cost: u64) -> Decision {
         todo!()
     }

@@ -26,14 +26,16 @@ impl TokenBucket {
 impl Algorithm for TokenBucket {
     type State = State;
 
-    /// The state of a key that has made no request. Its first may come at any time from `began` on.
+    /// The state of a key that has made no request. `began` is when the limiter was created, and
+    /// the key's first request may come at any time after that.
     fn start(&self, began: Time) -> State {
         todo!()
     }
 
     /// Answers with `Decision::allow`, `refuse` or `never`. Times are exact nanoseconds, rounded up.
     ///
-    /// The limit is the burst, what remains is the whole tokens, and the reset is when it is full.
+    /// `limit` is the burst, `remaining` is the number of whole tokens left, and the reset is the
+    /// time until the bucket is full.
     fn decide(&self, state: &State, now: Time, cost: u64) -> Decision {
         todo!()
     }

@@ -1,4 +1,4 @@
-//! A sliding log.
+//! A sliding window log.
 //!
 //! Read `algorithm.rs`, `decision.rs` and `quota.rs` first. `now.nanos()` is the time as a `u64`.
 
@@ -26,14 +26,16 @@ impl SlidingLog {
 impl Algorithm for SlidingLog {
     type State = State;
 
-    /// The state of a key that has made no request. Its first may come at any time from `began` on.
+    /// The state of a key that has made no request. `began` is when the limiter was created, and
+    /// the key's first request may come at any time after that.
     fn start(&self, began: Time) -> State {
         todo!()
     }
 
     /// Answers with `Decision::allow`, `refuse` or `never`. Times are exact nanoseconds, rounded up.
     ///
-    /// The limit is the count, and the reset is when every request has left the window.
+    /// `limit` is the quota's count, and the reset is the time until every request has left the
+    /// window.
     fn decide(&self, state: &State, now: Time, cost: u64) -> Decision {
         todo!()
     }

@@ -1,4 +1,4 @@
-//! Where the time comes from.
+//! The two sources of time: the system clock, and a manual clock for tests.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock};
@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use crate::Time;
 
-/// The system's clock, which is the default, or a [`ManualClock`].
+/// A source of time: either the system clock, which is the default, or a [`ManualClock`].
 #[derive(Debug, Clone)]
 pub struct Clock(Source);
 
@@ -16,21 +16,27 @@ enum Source {
     Manual(ManualClock),
 }
 
-/// One reading of the processor's counter and of the calendar, taken together.
+/// A reading of the processor's time stamp counter and of the wall clock, taken at the same moment.
+/// The current time is that wall-clock time plus however far the counter has advanced since.
 #[derive(Debug)]
 struct Anchor {
     counter: quanta::Clock,
+    /// The counter's value at that moment, in ticks.
     reading: u64,
+    /// The Unix time at that moment.
     time: Time,
-    /// In 2^32 ticks. Scaling by a fixed shift takes half the instructions of quanta's own.
-    nanos: u64,
+    /// The nanoseconds per tick, as a fixed-point number with 32 fractional bits. Converting with a
+    /// constant shift takes half the instructions of quanta's own conversion.
+    nanos_per_tick: u64,
 }
 
 impl Anchor {
+    /// The Unix time at which the counter shows `reading`.
     #[inline]
     fn time_at(&self, reading: u64) -> Time {
         let ticks = u128::from(reading.saturating_sub(self.reading));
-        Time::from_nanos(self.time.nanos() + ((ticks * u128::from(self.nanos)) >> 32) as u64)
+        let elapsed_nanos = (ticks * u128::from(self.nanos_per_tick)) >> 32;
+        Time::from_nanos(self.time.nanos() + elapsed_nanos as u64)
     }
 }
 
@@ -38,7 +44,7 @@ static ANCHOR: LazyLock<Anchor> = LazyLock::new(|| {
     let counter = quanta::Clock::new();
     let unix = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
     Anchor {
-        nanos: counter.delta_as_nanos(0, 1 << 32),
+        nanos_per_tick: counter.delta_as_nanos(0, 1 << 32),
         reading: counter.raw(),
         time: Time::ZERO + unix,
         counter,
@@ -46,15 +52,16 @@ static ANCHOR: LazyLock<Anchor> = LazyLock::new(|| {
 });
 
 impl Clock {
-    /// Unix time as it was at the first call in this process, plus the time that has passed since.
-    /// So a day's window starts at midnight UTC, and setting the calendar later changes nothing.
+    /// The system clock: the Unix time at the first call in this process, plus the monotonic time
+    /// that has passed since. So a window of one day starts at midnight UTC, and later changes to
+    /// the wall clock have no effect.
     ///
     /// The first call calibrates the processor's counter, which takes up to 200 ms.
     pub fn system() -> Self {
         Self(Source::System(&ANCHOR))
     }
 
-    /// The time. Readings on two cores can be a few nanoseconds out of order.
+    /// The current time. Readings on two cores can be a few nanoseconds out of order.
     #[inline]
     pub fn now(&self) -> Time {
         match &self.0 {
@@ -63,7 +70,7 @@ impl Clock {
         }
     }
 
-    /// Blocks this thread for `span`. A manual clock is moved on instead, so no test has to wait.
+    /// Blocks this thread for `span`. A manual clock is advanced instead, so no test has to wait.
     pub fn sleep(&self, span: Duration) {
         match &self.0 {
             Source::System(_) => std::thread::sleep(span),
@@ -89,7 +96,7 @@ impl From<&ManualClock> for Clock {
 pub struct ManualClock(Arc<AtomicU64>);
 
 impl ManualClock {
-    /// A clock at [`Time::ZERO`].
+    /// Creates a clock that shows [`Time::ZERO`].
     pub fn new() -> Self {
         Self::default()
     }
@@ -105,7 +112,7 @@ impl ManualClock {
         self.0.store(time.nanos(), Ordering::SeqCst);
     }
 
-    /// Moves the time on.
+    /// Moves the time forward by `span`.
     pub fn advance(&self, span: Duration) {
         let later = |nanos| (Time::from_nanos(nanos) + span).nanos();
         self.0.update(Ordering::SeqCst, Ordering::SeqCst, later);
@@ -130,7 +137,11 @@ mod tests {
             let theirs = counter.delta_as_nanos(0, ticks);
             assert!(ours.abs_diff(theirs) <= 1 + (ticks >> 32), "{ours} against {theirs}");
         }
-        assert_eq!(ANCHOR.time_at(reading.saturating_sub(5)), *time, "a core that is behind");
+        assert_eq!(
+            ANCHOR.time_at(reading.saturating_sub(5)),
+            *time,
+            "a reading from before the anchor"
+        );
     }
 
     #[test]

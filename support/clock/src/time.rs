@@ -1,17 +1,18 @@
-//! A moment on a clock.
+//! A point in time, as a whole number of nanoseconds.
 
 use std::fmt;
 use std::ops::Add;
 use std::time::Duration;
 
-/// Nanoseconds since the clock's zero. Arithmetic saturates, at zero and at 584 years.
+/// A point in time, in nanoseconds since the clock's zero. Arithmetic saturates at zero and at
+/// [`Time::MAX`], and never overflows.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Time(u64);
 
 impl Time {
     /// Where a manual clock starts. On the system clock, the Unix epoch.
     pub const ZERO: Self = Self(0);
-    /// The end of time.
+    /// The latest time that can be represented, about 584 years after zero.
     pub const MAX: Self = Self(u64::MAX);
 
     /// The moment this many nanoseconds after zero.

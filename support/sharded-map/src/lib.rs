@@ -1,15 +1,19 @@
-//! A bounded concurrent map whose idle entries are swept by ordinary calls.
+//! A concurrent hash map with a cap on its size, which removes idle entries incrementally.
 //!
-//! It is for state that is kept for each of a stranger's keys. There is no global lock and no thread,
-//! and a call does a small step of the sweeping. Only one that would grow a shard's table sweeps it all.
+//! It holds per-key state when clients choose the keys, as in a rate limiter. Keys are spread over
+//! shards, each with its own lock (lock striping). A [`Sweeper`] says which values are idle.
+//!
+//! There is no background thread. About once a second a sweep of all shards falls due, and each
+//! ordinary call then does one small step of it. A call sweeps a whole shard only when that shard's
+//! table would otherwise have to grow.
 //!
 //! ```
 //! use clock::{Clock, ManualClock, Time};
-//! use sharded_map::{Policy, ShardedMap};
+//! use sharded_map::{ShardedMap, Sweeper};
 //!
 //! /// Each value is the time at which it expires.
 //! struct Deadline;
-//! impl Policy<Time> for Deadline {
+//! impl Sweeper<Time> for Deadline {
 //!     fn is_idle(&self, expiry: &Time, now: Time) -> bool {
 //!         *expiry <= now
 //!     }
@@ -30,4 +34,4 @@ mod map;
 mod shard;
 
 pub use map::{Locked, ShardedMap, Vacancy};
-pub use shard::Policy;
+pub use shard::Sweeper;

@@ -1,4 +1,4 @@
-//! The keyed limiter's memory, its cap, its hook and its order of time.
+//! The keyed limiter's memory, its cap on keys, its hook, and calls whose times are out of order.
 
 use std::sync::{Arc, Mutex};
 
@@ -7,11 +7,13 @@ use ratelimit::{Builder, Keyed, Kind, Limiter, ManualClock, Tiered, TokenBucket}
 use crate::support::{at, bucket, letters, quota, secs};
 use crate::{REFUSING, algorithm, keyed};
 
+/// A token bucket limiter with a cap on keys, and the manual clock that it reads.
 fn capped(max_keys: usize, text: &str) -> (Keyed<u64>, ManualClock) {
     let clock = ManualClock::new();
     (Builder::new(TokenBucket::new(quota(text))).clock(&clock).max_keys(max_keys).keyed(), clock)
 }
 
+/// Checks each key once, and counts how many were allowed.
 fn admitted(limiter: &Keyed<u64>, keys: impl Iterator<Item = u64>) -> usize {
     keys.filter(|key| limiter.check(key).allowed).count()
 }
@@ -37,9 +39,9 @@ fn the_boundary_burst_of_each_algorithm() {
 fn calls_that_reach_the_lock_out_of_order_keep_the_later_time() {
     let clock = ManualClock::new();
     let limiter = Limiter::with_clock(TokenBucket::new(bucket("1/s", 2)), &clock);
-    let mut stamps = [10.0, 9.0, 10.0].into_iter();
+    let mut times = [10.0, 9.0, 10.0].into_iter();
     let answers = letters(3, || {
-        clock.set(at(stamps.next().unwrap()));
+        clock.set(at(times.next().unwrap()));
         limiter.check()
     });
     assert_eq!(answers, "YYn");
@@ -48,7 +50,7 @@ fn calls_that_reach_the_lock_out_of_order_keep_the_later_time() {
 }
 
 #[test]
-fn a_call_stamped_before_a_sweep_gains_nothing_from_it() {
+fn a_call_that_read_the_clock_before_a_sweep_gains_no_quota_from_it() {
     let (limiter, clock) = capped(10, "1/10s");
     assert!(limiter.check(&1).allowed);
     clock.set(at(10.0));
@@ -61,12 +63,12 @@ fn a_call_stamped_before_a_sweep_gains_nothing_from_it() {
 }
 
 #[test]
-fn the_fractional_level_can_be_read() {
+fn available_tokens_include_a_fraction() {
     let clock = ManualClock::new();
     let limiter = Limiter::with_clock(TokenBucket::new(bucket("1/s", 5)), &clock);
-    assert_eq!((limiter.level(), limiter.check_cost(5).remaining), (5.0, 0));
+    assert_eq!((limiter.available_tokens(), limiter.check_cost(5).remaining), (5.0, 0));
     clock.set(at(2.5));
-    assert_eq!((letters(3, || limiter.check()), limiter.level()), ("YYn".into(), 0.5));
+    assert_eq!((letters(3, || limiter.check()), limiter.available_tokens()), ("YYn".into(), 0.5));
 }
 
 #[test]
@@ -91,12 +93,15 @@ fn a_known_key_allocates_nothing() {
 
 #[test]
 fn a_key_takes_at_most_48_bytes_at_every_size() {
-    let (mut limiter, mut bytes, mut keys) = (None, 0, 0);
+    let mut limiter = None;
+    let mut bytes = 0;
+    let mut keys = 0;
     for size in [10_000, 14_000, 20_000, 28_000, 40_000, 57_000] {
         let usage = allocation_counter::measure(|| {
             admitted(&limiter.get_or_insert_with(|| capped(1 << 20, "1/s")).0, keys..size);
         });
-        (bytes, keys) = (bytes + usage.bytes_current as u64, size);
+        bytes += usage.bytes_current as u64;
+        keys = size;
         assert!(bytes <= 48 * size, "{bytes} bytes for {size} keys");
     }
 }
@@ -140,7 +145,8 @@ fn a_flood_at_the_cap_frees_no_throttled_key_and_is_itself_limited() {
     let (limiter, _) = capped(2_000, "2/min");
     assert_eq!(letters(3, || limiter.check(&0)), "YYn");
     assert_eq!(admitted(&limiter, 1..2_000), 1_999);
-    // Newcomers share 65,536 buckets of two, so most are still served after ten times the cap.
+    // New keys share 65,536 overflow buckets of two tokens each, so most are still allowed after
+    // ten times as many keys as the cap.
     admitted(&limiter, 2_000..20_000);
     assert!(admitted(&limiter, 20_000..21_000) >= 900);
     assert!(admitted(&limiter, 21_000..300_000) <= 2 * 65_536);
@@ -148,7 +154,7 @@ fn a_flood_at_the_cap_frees_no_throttled_key_and_is_itself_limited() {
 }
 
 #[test]
-fn a_newcomer_that_was_throttled_in_overflow_gains_nothing_from_free_room() {
+fn a_new_key_that_was_throttled_in_overflow_gains_nothing_from_free_room() {
     let (limiter, clock) = capped(1, "2/min");
     assert!(limiter.check(&1).allowed);
     clock.set(at(29.0));
@@ -175,18 +181,19 @@ fn tiers_give_each_key_its_own_quota() {
 }
 
 #[test]
-fn the_hook_hears_each_final_decision_and_may_call_back() {
-    let heard = Arc::new(Mutex::new(Vec::new()));
+fn the_hook_gets_each_final_decision_and_may_call_back() {
+    let reported = Arc::new(Mutex::new(Vec::new()));
     let limiter = Arc::new_cyclic(|limiter: &std::sync::Weak<Keyed<String, _>>| {
-        let (limiter, heard) = (limiter.clone(), heard.clone());
+        let limiter = limiter.clone();
+        let reported = reported.clone();
         let builder = Builder::new(algorithm(Kind::TokenBucket, "1/s")).clock(&ManualClock::new());
         let hook = builder.on_decision(move |key, decision| {
             let left = limiter.upgrade().unwrap().peek("a", 0).remaining;
-            heard.lock().unwrap().push(format!("{key:?} {} {left}", decision.allowed));
+            reported.lock().unwrap().push(format!("{key:?} {} {left}", decision.allowed));
         });
         hook.keyed()
     });
     assert_eq!(letters(2, || limiter.check("a")), "Yn");
     assert!(limiter.wait("a", 1, secs(5.0)).allowed);
-    assert_eq!(*heard.lock().unwrap(), ["\"a\" true 0", "\"a\" false 0", "\"a\" true 0"]);
+    assert_eq!(*reported.lock().unwrap(), ["\"a\" true 0", "\"a\" false 0", "\"a\" true 0"]);
 }

@@ -1,4 +1,4 @@
-//! Waiting instead of being refused. Sleeping on a manual clock moves it on.
+//! Waiting instead of being refused. Sleeping on a manual clock advances it, so no test waits.
 
 use std::future::{pending, ready};
 use std::task::{Context, Waker};
@@ -37,7 +37,7 @@ fn a_wait_that_would_be_too_long_returns_at_once_and_uses_nothing() {
 }
 
 #[test]
-fn the_timeout_covers_both_the_wait_for_room_and_the_turn() {
+fn the_timeout_covers_both_the_wait_for_room_and_the_delay() {
     let (limiter, clock) = keyed(Kind::LeakyBucket, "2/10s");
     assert!(limiter.check_cost("a", 2).allowed);
     assert!(!limiter.wait("a", 1, secs(9.9)).allowed);
@@ -70,7 +70,8 @@ fn a_cancelled_wait_uses_nothing() {
         let mut wait = Box::pin(limiter.wait_async("a", 1, Duration::MAX, |_| pending()));
         assert!(wait.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_pending());
         drop(wait);
-        // A warm-up that ran out of stored permits cannot tell how cold it was, and keeps the turn.
+        // Once `WarmUp` has used up its stored permits, it cannot work out how many it had before
+        // the request, so it does not refund it.
         assert!(limiter.peek("a", 1) == before || kind == Kind::WarmUp, "{kind}");
     }
 }

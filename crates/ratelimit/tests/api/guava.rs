@@ -1,4 +1,4 @@
-//! The two algorithms that delay and do not refuse, against Guava's definitions.
+//! `SmoothBurst` and `WarmUp`, compared with Guava's `SmoothBursty` and `SmoothWarmingUp`.
 
 use std::time::Duration;
 
@@ -10,7 +10,7 @@ use spec_kit::{expect, require};
 use crate::support::properties::{for_any_traffic, refill, stays_within, whole};
 use crate::support::{Key, quota, secs};
 
-/// One caller, who waits as told before each next request.
+/// The delays of one caller, who makes a request of each cost and waits for its delay before the next.
 fn waits<A: Algorithm>(key: &mut Key<A>, now: &mut Time, costs: &[u64]) -> Vec<Duration> {
     let wait = |cost: &u64| {
         let delay = key.check(*now, *cost).delay;
@@ -33,7 +33,8 @@ fn in_a_smooth_burst_the_next_caller_pays() {
 
 #[test]
 fn a_warm_up_speeds_up_and_cools_down_again() {
-    let (mut key, mut now) = (Key::new(warm_up(secs(4.0), 3), quota("2/s")), Time::ZERO);
+    let mut key = Key::new(warm_up(secs(4.0), 3), quota("2/s"));
+    let mut now = Time::ZERO;
     let expected = [0.0, 1.375, 1.125, 0.875, 0.625, 0.5, 0.5].map(secs);
     assert_eq!(waits(&mut key, &mut now, &[1; 7]), expected);
     now = now + secs(4.5);
@@ -62,7 +63,7 @@ fn a_cost_that_outlasts_the_clock_can_never_fit() {
 }
 
 #[test]
-fn pacers_stay_within_their_rate() {
+fn both_stay_within_their_rate() {
     stays_within(SmoothBurst::new, |quota, span, last| {
         whole(quota.burst() + last) + refill(quota, span + 1)
     });
@@ -73,7 +74,7 @@ fn big(number: u64) -> BigRational {
     BigRational::from_integer(number.into())
 }
 
-/// Guava's `SmoothRateLimiter`, in fractions of a nanosecond.
+/// A model of Guava's `SmoothRateLimiter`. Times are nanoseconds, as exact fractions.
 struct Guava {
     interval: BigRational,
     most_stored: BigRational,
@@ -84,7 +85,8 @@ struct Guava {
 }
 
 impl Guava {
-    /// The wait. `price` is what all stored permits up to some level cost together.
+    /// Reserves `cost` permits, and returns the wait. `price(n)` is the time that it takes to use
+    /// `n` stored permits.
     fn reserve(
         &mut self,
         now: u64,
@@ -93,7 +95,8 @@ impl Guava {
     ) -> BigRational {
         if big(now) > self.next_free {
             let stored = &self.stored + (big(now) - &self.next_free) / &self.cool_down;
-            (self.stored, self.next_free) = (stored.min(self.most_stored.clone()), big(now));
+            self.stored = stored.min(self.most_stored.clone());
+            self.next_free = big(now);
         }
         let wait = &self.next_free - big(now);
         let spent = big(cost).min(self.stored.clone());
@@ -108,7 +111,8 @@ impl Guava {
 fn smooth_burst_agrees_with_the_model() {
     for_any_traffic(|quota, requests| {
         let interval = big(quota.period_nanos()) / big(quota.count());
-        let (cool_down, most_stored) = (interval.clone(), big(quota.burst()));
+        let cool_down = interval.clone();
+        let most_stored = big(quota.burst());
         let mut model =
             Guava { interval, most_stored, cool_down, stored: big(0), next_free: big(0) };
         let mut key = Key::new(SmoothBurst::new, quota);
@@ -121,11 +125,12 @@ fn smooth_burst_agrees_with_the_model() {
     });
 }
 
-/// The surcharge is rounded to nanoseconds, so only here is there a tolerance.
+/// `WarmUp` rounds the extra time of cold permits to nanoseconds, so this test needs a tolerance.
 #[test]
 fn warm_up_agrees_with_the_model_to_20_nanoseconds() {
     for_any_traffic(|quota, requests| {
-        let (period, factor) = (quota.period_nanos() * quota.burst(), 1 + quota.burst() as u32);
+        let period = quota.period_nanos() * quota.burst();
+        let factor = 1 + quota.burst() as u32;
         let steady = big(quota.period_nanos()) / big(quota.count());
         let cold = &steady * big(factor.into());
         let threshold = big(period) / (big(2) * &steady);
@@ -135,9 +140,13 @@ fn warm_up_agrees_with_the_model_to_20_nanoseconds() {
             let above = (stored - &threshold).max(big(0));
             stored * &steady + &above * &above * &slope / big(2)
         };
-        let (interval, cool_down) = (steady.clone(), big(period) / &most);
-        let (most_stored, stored) = (most.clone(), most.clone());
-        let mut model = Guava { interval, most_stored, cool_down, stored, next_free: big(0) };
+        let mut model = Guava {
+            interval: steady.clone(),
+            most_stored: most.clone(),
+            cool_down: big(period) / &most,
+            stored: most.clone(),
+            next_free: big(0),
+        };
         let mut key = Key::new(warm_up(Duration::from_nanos(period), factor), quota);
         // Each squaring doubles the digits, so exact fractions can follow only a short history.
         for &(now, cost) in requests.iter().take(8) {

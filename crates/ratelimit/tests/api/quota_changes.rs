@@ -55,7 +55,7 @@ fn setting_the_same_quota_changes_nothing() {
 }
 
 #[test]
-fn a_pacers_debt_is_paid_at_the_new_rate() {
+fn a_delaying_algorithms_debt_is_paid_at_the_new_rate() {
     for kind in [Kind::SmoothBurst, Kind::WarmUp] {
         let (limiter, _) = keyed(kind, "1/s");
         _ = limiter.check_cost("a", 100);
@@ -78,7 +78,7 @@ fn a_change_reaches_the_overflow_buckets() {
 }
 
 #[test]
-fn a_shorter_queue_gives_out_no_turn_twice() {
+fn a_shorter_queue_gives_out_no_time_slot_twice() {
     let (limiter, clock) = keyed(Kind::LeakyBucket, "10/10s");
     _ = limiter.check_cost("a", 10);
     limiter.set_algorithm(algorithm(Kind::LeakyBucket, "2/2s"));

@@ -1,4 +1,4 @@
-//! The limit on how many run at once.
+//! The concurrency limiter, which is a semaphore.
 
 use std::pin::Pin;
 use std::task::{Context, Poll, Waker};
@@ -42,10 +42,11 @@ fn the_queue_is_bounded_and_in_order_and_cannot_be_overtaken() {
 fn a_dropped_waiter_strands_no_permit() {
     for dropped_before_the_release in [true, false] {
         let limit = Concurrency::with_queue(1, 1).unwrap();
-        let (a, mut b) = (limit.try_acquire().unwrap(), Some(limit.acquire()));
-        drop(b.take_if(|_| dropped_before_the_release));
-        drop(a);
-        drop(b);
+        let held = limit.try_acquire().unwrap();
+        let mut waiter = Some(limit.acquire());
+        drop(waiter.take_if(|_| dropped_before_the_release));
+        drop(held);
+        drop(waiter);
         assert!(limit.try_acquire().is_ok());
     }
 }

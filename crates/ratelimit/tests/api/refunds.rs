@@ -24,9 +24,11 @@ fn a_prompt_refund_undoes_the_request() {
 #[test]
 fn a_group_gets_back_what_its_route_refused() {
     for kind in REFUSING {
-        let (group, route) = (keyed(kind, "10/min").0, keyed(kind, "3/min").0);
+        let (group, _) = keyed(kind, "10/min");
+        let (route, _) = keyed(kind, "3/min");
         let answers = letters(5, || {
-            let (taken, decision) = (group.check("a"), route.check("a"));
+            let taken = group.check("a");
+            let decision = route.check("a");
             if !decision.allowed {
                 group.refund("a", taken);
             }
@@ -52,7 +54,7 @@ fn a_refusal_a_peek_or_an_old_grant_refunds_nothing() {
 }
 
 #[test]
-fn a_turn_with_others_behind_it_is_not_given_out_again() {
+fn a_reservation_with_others_behind_it_is_not_given_out_again() {
     for kind in [Kind::LeakyBucket, Kind::SmoothBurst, Kind::WarmUp] {
         let (limiter, _) = keyed(kind, "4/4s");
         let [_, second, third] = [(); 3].map(|()| limiter.check("a"));
@@ -61,13 +63,14 @@ fn a_turn_with_others_behind_it_is_not_given_out_again() {
     }
 }
 
-/// The first admitted request is refunded at the end, and compared with its never having been made.
+/// Refunds the first admitted request at the end, and compares the key with one that never got it.
 #[test]
 fn a_refund_never_leaves_more_than_if_the_request_had_not_been_made() {
     for &kind in Kind::ALL {
         for_any_traffic(|quota, requests| {
             let mut key = Key::new(|quota| AnyAlgorithm::new(kind, quota).unwrap(), quota);
-            let (mut without, mut first) = (key.algorithm.start(Time::ZERO), None);
+            let mut without = key.algorithm.start(Time::ZERO);
+            let mut first = None;
             for &(at, cost) in requests.iter().take(6) {
                 let decision = key.check(at, cost);
                 if decision.allowed && first.is_some() {
@@ -87,8 +90,9 @@ fn a_refund_never_leaves_more_than_if_the_request_had_not_been_made() {
             };
             note(format_args!("{kind}: refund {grant:?}"));
             key.algorithm.refund(&mut key.state, now, grant);
-            let (got, most) = (key.peek(now, 0), key.algorithm.decide(&without, now, 0));
-            // A warm-up is left warmer by a request that did go, which no refund takes back.
+            let got = key.peek(now, 0);
+            let most = key.algorithm.decide(&without, now, 0);
+            // Under `WarmUp` the refunded request has warmed the key up, so later delays may be shorter.
             let no_sooner = kind == Kind::WarmUp || got.delay >= most.delay;
             require(got.remaining <= most.remaining && no_sooner, format!("{most:?}"), "more");
         });
@@ -102,6 +106,21 @@ fn many_slow_requests_are_all_refunded() {
     clock.set(at(1.0));
     taken.into_iter().for_each(|decision| limiter.refund("a", decision));
     assert!(limiter.peek("a", 0).reset_after < secs(0.001));
+}
+
+#[test]
+fn a_clone_equals_its_decision_and_only_the_original_is_refunded() {
+    for kind in REFUSING {
+        let (limiter, _) = keyed(kind, "10/min");
+        _ = limiter.check_cost("a", 4);
+        let original = limiter.check_cost("a", 3);
+        let clone = original.clone();
+        assert_eq!(clone, original, "{kind}");
+        assert_ne!(clone, limiter.peek("a", 3), "{kind}");
+        limiter.refund("a", original);
+        limiter.refund("a", clone);
+        assert_eq!(limiter.peek("a", 0).remaining, 6, "{kind}");
+    }
 }
 
 #[test]

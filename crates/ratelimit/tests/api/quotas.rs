@@ -1,4 +1,4 @@
-//! Settings as people write them.
+//! Parsing and validating quotas, algorithm names and other settings.
 
 use std::time::Duration;
 

@@ -1,4 +1,5 @@
-//! Every algorithm on one key, and the concurrency limit, under each checker.
+//! Races on one key under every algorithm, and on the concurrency limiter. They run on real
+//! threads, and under the model checkers loom and shuttle.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,6 +11,7 @@ use spec_kit::{Crowd, call, expect, race};
 use crate::support::{Told, at};
 use crate::{REFUSING, algorithm};
 
+/// The situation in which the threads race.
 #[derive(Clone, Copy, PartialEq)]
 enum Moment {
     FirstUse,
@@ -17,8 +19,8 @@ enum Moment {
     AtTheCap,
 }
 
-/// The threads get, in some order, exactly the decisions that one caller would have got in turn.
-/// So exactly the limit is admitted, and a pacer's release times are distinct and exact.
+/// The threads get, in some order, exactly the decisions that one caller would have got by making
+/// the same calls one after another. So exactly the limit is admitted, and any delays are exact.
 fn matches_one_caller(crowd: Crowd, kind: Kind, moment: Moment) {
     let limit = 100.min(crowd.total() / 2);
     let prepared = || {
@@ -33,8 +35,8 @@ fn matches_one_caller(crowd: Crowd, kind: Kind, moment: Moment) {
     };
     let alone = prepared();
     let mut expected: Vec<_> = (0..crowd.total()).map(|_| alone.check("k")).collect();
-    let mut got = crowd.repeat(&prepared(), move |limiter, turn| {
-        if moment == Moment::Sweep && turn.id == 0 {
+    let mut got = crowd.repeat(&prepared(), move |limiter, caller| {
+        if moment == Moment::Sweep && caller.id == 0 {
             _ = limiter.peek("a call on another key sweeps", 0);
         }
         call("check(\"k\")", || Told(limiter.check("k"))).0.0
@@ -77,7 +79,7 @@ fn the_cap_holds_across_shards() {
             Builder::new(algorithm(Kind::TokenBucket, "1/min")).clock(&ManualClock::new());
         let limiter = Arc::new(builder.max_keys(32).keyed());
         (0..31).for_each(|key| _ = limiter.check(&(usize::MAX - key)));
-        crowd.once().repeat(&limiter, |limiter, turn| limiter.check(&turn.id));
+        crowd.once().repeat(&limiter, |limiter, caller| limiter.check(&caller.id));
         expect("keys", limiter.len(), 32);
     });
 }
@@ -86,8 +88,8 @@ fn the_cap_holds_across_shards() {
 fn one_permit_admits_one_at_a_time_and_wakes_every_waiter() {
     race(|crowd| {
         let shared = Arc::new((Concurrency::with_queue(1, 16).unwrap(), AtomicUsize::new(0)));
-        crowd.repeat(&shared, |(limit, inside), turn| {
-            if turn.id == 1 {
+        crowd.repeat(&shared, |(limit, inside), caller| {
+            if caller.id == 1 {
                 return drop(limit.acquire());
             }
             let _permit = limit.acquire_blocking(Duration::MAX).unwrap();
