@@ -21,7 +21,8 @@ use crate::{
     Origin, Token,
 };
 
-/// A stored result. It is behind an `Arc`, so that the user's `Clone` runs with no lock held.
+/// A stored result. It is behind an `Arc`, so that the user's `Clone` runs with no lock held. That
+/// costs a replay two atomic writes, to take and to drop a reference.
 type Recorded<T, E> = Arc<Result<T, E>>;
 
 /// Runs operations that return a `T` or fail with an `E`, each once per key, within this process.

@@ -1,5 +1,8 @@
 -- The rate-limit script is this file followed by window.lua, log.lua, bucket.lua and handle.lua.
 --
+-- Redis runs scripts on its one thread, which is what limits the decisions per second. So the script
+-- does as little as it can: for a window or a bucket, one read and at most one write per key.
+--
 -- Lua's numbers are doubles, which hold integers exactly up to 2^53. Every number that is stored or
 -- sent is an integer below that, and is packed as bytes so that no conversion to text can round it.
 -- Times are microseconds since the Unix epoch.
