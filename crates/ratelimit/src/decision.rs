@@ -69,13 +69,13 @@ pub struct Grant {
 /// Algorithms build their answers with these constructors, which take times in nanoseconds.
 impl Decision {
     /// The request may go at once.
-    #[inline(always)]
+    #[inline]
     pub fn allow(limit: u64, remaining: u64, reset_nanos: u128) -> Self {
         Self { allowed: true, ..Self::never(limit, remaining, reset_nanos) }
     }
 
     /// The request does not fit now, and will after `retry_nanos`.
-    #[inline(always)]
+    #[inline]
     pub fn refuse(limit: u64, remaining: u64, reset_nanos: u128, retry_nanos: u128) -> Self {
         Self {
             retry_after: Some(duration(retry_nanos)),
@@ -84,7 +84,7 @@ impl Decision {
     }
 
     /// The request costs more than the limit, so no wait would help.
-    #[inline(always)]
+    #[inline]
     pub fn never(limit: u64, remaining: u64, reset_nanos: u128) -> Self {
         Self {
             allowed: false,
@@ -98,13 +98,13 @@ impl Decision {
     }
 
     /// The same decision, but the request must wait `delay_nanos` before it goes.
-    #[inline(always)]
+    #[inline]
     pub fn after(self, delay_nanos: u128) -> Self {
         Self { delay: duration(delay_nanos), ..self }
     }
 
     /// Turns this decision into a refusal with the given retry time, and keeps its other figures.
-    #[inline(always)]
+    #[inline]
     pub fn refused(self, retry_after: Option<Duration>) -> Self {
         Self { allowed: false, retry_after, delay: Duration::ZERO, grant: None, ..self }
     }
@@ -125,7 +125,7 @@ impl Decision {
 }
 
 /// Converts nanoseconds to a `Duration`, saturating at `u64::MAX` of them.
-#[inline(always)]
+#[inline]
 fn duration(nanos: u128) -> Duration {
     Duration::from_nanos(nanos.try_into().unwrap_or(u64::MAX))
 }

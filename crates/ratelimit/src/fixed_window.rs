@@ -50,7 +50,7 @@ impl Algorithm for FixedWindow {
         State { start: 0, used: 0 }
     }
 
-    #[inline(always)]
+    #[inline]
     fn decide(&self, state: &State, now: Time, cost: u64) -> Decision {
         let limit = self.quota.count();
         let State { start, used } = self.advanced_to(state, now);

@@ -96,7 +96,7 @@ impl<K: Hash + Eq, A: Algorithm + Clone> Keyed<K, A> {
 
 impl<K: Hash + Eq, A: Algorithm> Keyed<K, A> {
     /// Decides on one request for `key`, and charges it if it is allowed.
-    #[inline(always)]
+    #[inline]
     pub fn check<Q: KeyRef<K> + ?Sized>(&self, key: &Q) -> Decision
     where
         K: Borrow<Q>,
@@ -106,7 +106,7 @@ impl<K: Hash + Eq, A: Algorithm> Keyed<K, A> {
 
     /// Like [`check`](Self::check), for a request that uses `cost` units of quota. It is charged
     /// in full or not at all.
-    #[inline(always)]
+    #[inline]
     pub fn check_cost<Q: KeyRef<K> + ?Sized>(&self, key: &Q, cost: u64) -> Decision
     where
         K: Borrow<Q>,
@@ -167,7 +167,7 @@ impl<K: Hash + Eq, A: Algorithm> Keyed<K, A> {
 
     /// Checks a request without calling the hook. If the request would be allowed with a delay of
     /// more than `max_delay`, it is refused instead.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn check_unreported<Q: KeyRef<K> + ?Sized>(
         &self,
         key: &Q,
@@ -180,6 +180,7 @@ impl<K: Hash + Eq, A: Algorithm> Keyed<K, A> {
         self.states.with(
             key,
             &self.clock,
+            // Forced, so that the compiler can drop unread figures, as `check_cost` explains.
             #[inline(always)]
             |shard| {
                 let now = shard.now();
@@ -242,6 +243,7 @@ impl<K: Hash + Eq, A: Algorithm> Keyed<K, A> {
 
 /// Decides on a request. If it is allowed within `max_delay`, charges it and attaches the grant
 /// that a refund needs.
+// Inlining is forced so that the compiler can drop unread figures, as `Keyed::check_cost` explains.
 #[inline(always)]
 fn decide_and_charge<A: Algorithm>(
     ShardData { algorithm, version, .. }: &ShardData<A>,
@@ -264,7 +266,7 @@ fn decide_and_charge<A: Algorithm>(
 
 /// Adds `lag` to the retry time. A decision is made at the shard's time, which never goes back, so a
 /// caller whose clock is behind that time has that much longer to wait.
-#[inline(always)]
+#[inline]
 fn add_clock_lag(decision: Decision, lag: Duration) -> Decision {
     Decision {
         retry_after: decision.retry_after.map(|retry| retry.saturating_add(lag)),

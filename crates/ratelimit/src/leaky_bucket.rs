@@ -33,6 +33,7 @@ impl Algorithm for LeakyBucket {
         self.bucket.start(began)
     }
 
+    // Forced inlining lets the compiler skip the divisions for figures that the caller never reads.
     #[inline(always)]
     fn decide(&self, state: &State, now: Time, cost: u64) -> Decision {
         let decision = self.bucket.decide(state, now, cost);

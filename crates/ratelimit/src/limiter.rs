@@ -38,13 +38,13 @@ impl<A: Algorithm + Clone> Limiter<A> {
     }
 
     /// See [`Keyed::check`].
-    #[inline(always)]
+    #[inline]
     pub fn check(&self) -> Decision {
         self.0.check(&())
     }
 
     /// See [`Keyed::check_cost`].
-    #[inline(always)]
+    #[inline]
     pub fn check_cost(&self, cost: u64) -> Decision {
         self.0.check_cost(&(), cost)
     }

@@ -54,6 +54,22 @@ impl SlidingCounter {
     fn overlap_that_fits(&self, count: u64, room: u64) -> u128 {
         u128::from(room) * u128::from(self.quota.period_nanos()) / u128::from(count)
     }
+
+    /// Nanoseconds until the estimate has fallen to `target`, when the current window ends in
+    /// `until_end` nanoseconds.
+    #[inline]
+    fn time_until_estimate_is(&self, target: u64, state: State, until_end: u128) -> u128 {
+        match target.checked_sub(state.current) {
+            // It happens later in this window, once the overlap has shrunk enough.
+            Some(room) => until_end - self.overlap_that_fits(state.previous, room),
+            // This window's count alone is too high. So it happens in the next window, in which
+            // this one is the previous window and its overlap shrinks.
+            None => {
+                let until_next_end = until_end + u128::from(self.quota.period_nanos());
+                until_next_end - self.overlap_that_fits(state.current, target)
+            }
+        }
+    }
 }
 
 impl Algorithm for SlidingCounter {
@@ -63,34 +79,30 @@ impl Algorithm for SlidingCounter {
         State { start: 0, current: 0, previous: 0 }
     }
 
+    // Forced inlining lets the compiler skip the divisions for figures that the caller never reads.
     #[inline(always)]
     fn decide(&self, state: &State, now: Time, cost: u64) -> Decision {
         let limit = self.quota.count();
         let period = u128::from(self.quota.period_nanos());
-        let State { start, current, previous } = self.advanced_to(state, now);
+        let state = self.advanced_to(state, now);
         // The time left in this window is also the length of the overlap with the previous one.
-        let until_end = u128::from(start) + period - u128::from(now.nanos());
-        let from_previous = (u128::from(previous) * until_end.min(period)).div_ceil(period) as u64;
-        let left = limit.saturating_sub(from_previous + current);
-        let reset = |current: u64| match (previous, current) {
+        let until_end = u128::from(state.start) + period - u128::from(now.nanos());
+        let from_previous =
+            (u128::from(state.previous) * until_end.min(period)).div_ceil(period) as u64;
+        let left = limit.saturating_sub(from_previous + state.current);
+        let reset = |current: u64| match (state.previous, current) {
             (0, 0) => 0,
             (_, 0) => until_end,
             _ => until_end + period,
         };
         if cost <= left {
-            return Decision::allow(limit, left - cost, reset(current + cost));
+            Decision::allow(limit, left - cost, reset(state.current + cost))
+        } else if cost <= limit {
+            let retry = self.time_until_estimate_is(limit - cost, state, until_end);
+            Decision::refuse(limit, left, reset(state.current), retry)
+        } else {
+            Decision::never(limit, left, reset(state.current))
         }
-        let Some(room) = limit.checked_sub(cost) else {
-            return Decision::never(limit, left, reset(current));
-        };
-        let retry = match room.checked_sub(current) {
-            // The request fits later in this window, once the overlap has shrunk enough.
-            Some(room) => until_end - self.overlap_that_fits(previous, room),
-            // This window's count alone leaves no room. The request must wait for the next window,
-            // in which this one is the previous window and its overlap shrinks.
-            None => until_end + period - self.overlap_that_fits(current, room),
-        };
-        Decision::refuse(limit, left, reset(current), retry)
     }
 
     #[inline]

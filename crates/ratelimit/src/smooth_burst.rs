@@ -41,6 +41,7 @@ impl Algorithm for SmoothBurst {
         State { full_at: self.bucket.ticks_at(began) + self.capacity() }
     }
 
+    // Forced inlining lets the compiler skip the divisions for figures that the caller never reads.
     #[inline(always)]
     fn decide(&self, state: &State, now: Time, cost: u64) -> Decision {
         let bucket = &self.bucket;

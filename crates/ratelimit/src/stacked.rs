@@ -24,7 +24,7 @@ pub struct Stacked<A, B>(pub A, pub B);
 
 /// Merges two decisions into the stricter one. Without other traffic, a request that fits a limit
 /// keeps fitting it, so the longer of the two retry times satisfies both limits.
-#[inline(always)]
+#[inline]
 fn combine(a: Decision, b: Decision) -> Decision {
     let never = a.can_never_fit() || b.can_never_fit();
     Decision {
@@ -38,7 +38,7 @@ fn combine(a: Decision, b: Decision) -> Decision {
 
 impl<A: Algorithm, B: Algorithm> Stacked<A, B> {
     /// Asks both algorithms, and merges their decisions.
-    #[inline(always)]
+    #[inline]
     fn both(&self, (a, b): &(A::State, B::State), now: Time, cost: u64) -> Decision {
         combine(self.0.decide(a, now, cost), self.1.decide(b, now, cost))
     }
@@ -51,7 +51,7 @@ impl<A: Algorithm, B: Algorithm> Algorithm for Stacked<A, B> {
         (self.0.start(began), self.1.start(began))
     }
 
-    #[inline(always)]
+    #[inline]
     fn decide(&self, state: &Self::State, now: Time, cost: u64) -> Decision {
         match self.both(state, now, cost) {
             allowed @ Decision { allowed: true, .. } => allowed,

@@ -70,6 +70,7 @@ impl Algorithm for TokenBucket {
         State { full_at: 0 }
     }
 
+    // Forced inlining lets the compiler skip the divisions for figures that the caller never reads.
     #[inline(always)]
     fn decide(&self, state: &State, now: Time, cost: u64) -> Decision {
         let burst = self.quota.burst();

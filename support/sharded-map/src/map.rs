@@ -66,6 +66,7 @@ impl<K: Hash + Eq, V, S: Sweeper<V>> ShardedMap<K, V, S> {
     }
 
     /// Runs `work` with the shard of `key` locked. Then takes a step of the sweep, if one is due.
+    // Inlining is forced here for the same reason as in `with_at`.
     #[inline(always)]
     pub fn with<Q: Hash + ?Sized, R>(
         &self,
@@ -77,6 +78,8 @@ impl<K: Hash + Eq, V, S: Sweeper<V>> ShardedMap<K, V, S> {
     }
 
     /// Like [`with`](Self::with), for a caller that already has the time.
+    // Forced inlining lets the compiler skip any part of `work`'s result that the caller never
+    // reads. For a rate limiter's check, that halves the instructions.
     #[inline(always)]
     pub fn with_at<Q: Hash + ?Sized, R>(
         &self,
@@ -215,7 +218,7 @@ impl<'a, K: Hash + Eq, V, S: Sweeper<V>> Locked<'a, K, V, S> {
     }
 
     /// The key's value if it has one, and this shard's sweeper.
-    #[inline(always)]
+    #[inline]
     pub fn get_mut<Q: Eq + ?Sized>(&mut self, key: &Q) -> (Option<&mut V>, &mut S)
     where
         K: Borrow<Q>,
@@ -225,7 +228,7 @@ impl<'a, K: Hash + Eq, V, S: Sweeper<V>> Locked<'a, K, V, S> {
 
     /// Like [`get_mut`](Self::get_mut), for a key that hashes like `K` but is not a borrowed form
     /// of it. `is_key` is asked whether a stored key is the one wanted.
-    #[inline(always)]
+    #[inline]
     pub fn find_mut(&mut self, is_key: impl Fn(&K) -> bool) -> (Option<&mut V>, &mut S) {
         let entry = self.shard.table.find_mut(self.hash, |entry| is_key(&entry.0));
         (entry.map(|(_, value)| value), &mut self.shard.sweeper)

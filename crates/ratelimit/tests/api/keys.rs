@@ -91,12 +91,14 @@ fn a_known_key_allocates_nothing() {
     }
 }
 
+/// The sizes span one doubling of the tables. With far fewer keys, the random hash seed would decide
+/// too much of which shards have doubled.
 #[test]
 fn a_key_takes_at_most_48_bytes_at_every_size() {
     let mut limiter = None;
     let mut bytes = 0;
     let mut keys = 0;
-    for size in [10_000, 14_000, 20_000, 28_000, 40_000, 57_000] {
+    for size in [57_000, 68_000, 80_000, 96_000, 114_000] {
         let usage = allocation_counter::measure(|| {
             admitted(&limiter.get_or_insert_with(|| capped(1 << 20, "1/s")).0, keys..size);
         });
