@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use exact_cache::Policy as _;
+use exact_cache::EvictionPolicy as _;
 use lfu::Lfu;
 use linked_slab::{LinkedSlab, Mark, Moves, Slot};
 
@@ -11,15 +11,17 @@ use crate::forecast::Forecast;
 
 pub(crate) type List<K, V> = LinkedSlab<K, V, Mark>;
 
-/// Which entry of a shard leaves to make room. With one shard, LRU and LFU are exact.
+/// The eviction policy, which chooses the entry that a shard evicts when the cache is full. With one
+/// shard, LRU and LFU are exact.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Policy {
-    /// Weighs recency against frequency as the workload needs, and resists scans and loops.
+    /// Balances recency against frequency to suit the workload, and resists scans and loops.
     #[default]
     Adaptive,
-    /// The one that was used longest ago.
+    /// Evicts the least recently used entry.
     Lru,
-    /// The one that was used least often, and of those the one used longest ago. Nothing ages.
+    /// Evicts the least frequently used entry, and breaks ties by recency. Frequencies never decrease.
     Lfu,
 }
 
@@ -69,7 +71,7 @@ impl Order {
         match self {
             Self::Adaptive(adaptive) => adaptive.touch(list, slot),
             Self::Lru => list.move_to_front(slot),
-            Self::Lfu(lfu) => apart(|| lfu.touch(list, slot)),
+            Self::Lfu(lfu) => apart(|| lfu.on_access(list, slot)),
         }
     }
 
@@ -90,7 +92,7 @@ impl Order {
         match self {
             Self::Adaptive(adaptive) => adaptive.admit(list, slot, hash),
             Self::Lru => {}
-            Self::Lfu(lfu) => apart(|| lfu.admit(list, slot)),
+            Self::Lfu(lfu) => apart(|| lfu.on_insert(list, slot)),
         }
     }
 
@@ -109,7 +111,7 @@ impl Order {
         match self {
             Self::Adaptive(adaptive) => adaptive.forget(list, slot),
             Self::Lru => {}
-            Self::Lfu(lfu) => apart(|| lfu.forget(list, slot)),
+            Self::Lfu(lfu) => apart(|| lfu.on_remove(list, slot)),
         }
     }
 
@@ -117,7 +119,7 @@ impl Order {
         match self {
             Self::Adaptive(adaptive) => adaptive.follow(list, moves),
             Self::Lru => {}
-            Self::Lfu(lfu) => lfu.relocate(list),
+            Self::Lfu(lfu) => lfu.on_relocate(list),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use lfu::LfuCache;
 
+/// Gets `key` and, on a miss, puts it. Returns whether it was a hit.
 fn request(cache: &mut LfuCache<u64, ()>, key: u64) -> bool {
     let hit = cache.get(&key).is_some();
     if !hit {

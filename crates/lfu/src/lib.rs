@@ -11,14 +11,22 @@
 //! assert_eq!(cache.put("c", 3), Put::Evicted("b", 2)); // newer than "a", but used less
 //! ```
 //!
-//! The API and the storage are those of the `lru` crate: [`Cache`] lists the methods.
-//! [`SharedLfuCache`] is the same cache for many threads, and [`Lfu::ageing`] lets yesterday's
-//! favourites leave.
+//! [`LfuCache`] is for one thread. [`SharedLfuCache`] is the same cache behind a mutex, for many
+//! threads. Both are built on [`Cache`], as the caches of the `lru` crate are, and have the same
+//! methods as those.
+//!
+//! By default a frequency never decreases, so a key that was once popular can stay for ever.
+//! [`Lfu::ageing`] halves all frequencies at intervals, so that such a key is evicted in the end.
 
 #![forbid(unsafe_code)]
 
+mod buckets;
 mod cache;
-mod runs;
+mod policy;
+mod shared;
 
-pub use cache::{Lfu, LfuCache, SharedLfuCache};
-pub use exact_cache::{Cache, IntoIter, Iter, IterMut, Put, RandomState, Shared};
+pub use cache::LfuCache;
+pub use exact_cache::{Cache, EvictionPolicy, IntoIter, Iter, IterMut, Put, RandomState};
+pub use linked_slab::Mark;
+pub use policy::Lfu;
+pub use shared::SharedLfuCache;

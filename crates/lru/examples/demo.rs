@@ -2,6 +2,7 @@
 
 use lru::LruCache;
 
+/// Gets `key` and, on a miss, puts it. Returns whether it was a hit.
 fn request(cache: &mut LruCache<u64, ()>, key: u64) -> bool {
     let hit = cache.get(&key).is_some();
     if !hit {

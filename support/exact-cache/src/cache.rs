@@ -1,4 +1,8 @@
-//! Lookup, insert and removal. Room is made at the back of the list, and the policy keeps the order.
+//! Lookup, insertion, removal and eviction, for `LruCache` and `LfuCache`.
+//!
+//! The entries are in a [`LinkedSlab`], which is a hash index and a doubly linked list over one
+//! array. The index finds a key in O(1). The list holds the eviction order: a full cache evicts the
+//! entry at the back. The policy moves an entry when it is accessed, which for LRU is to the front.
 
 use std::borrow::Borrow;
 use std::hash::{BuildHasher, Hash};
@@ -6,23 +10,26 @@ use std::mem;
 
 use linked_slab::{LinkedSlab, MAX_LEN, Slot};
 
-use crate::{Policy, Put, RandomState};
+use crate::{EvictionPolicy, Put, RandomState};
 
-/// A map of bounded size that makes room by dropping the entry that its policy ranks last.
+/// A map of bounded size that is generic over its eviction policy, `P`.
 ///
-/// `get`, `get_mut`, `put` and the `get_or_insert` methods are uses. Nothing else changes the order.
+/// `LruCache` and `LfuCache` each wrap one of these, and have the same methods. `put`, `get`,
+/// `get_mut` and the `get_or_insert` methods count as an access to their key. No other method
+/// changes the eviction order.
 #[derive(Clone)]
-pub struct Cache<K, V, P: Policy, S = RandomState> {
+pub struct Cache<K, V, P: EvictionPolicy, S = RandomState> {
     pub(crate) entries: LinkedSlab<K, V, P::Mark>,
     pub(crate) policy: P,
     pub(crate) hasher: S,
-    /// With a capacity of zero, `get_or_insert_with` still needs somewhere to lend its value from.
-    pub(crate) on_loan: Option<Box<V>>,
+    /// The last value that `get_or_insert_with` made while the capacity was zero. That method
+    /// returns a reference, so the value must live somewhere even though it cannot become an entry.
+    pub(crate) unstored_value: Option<Box<V>>,
     capacity: usize,
 }
 
-impl<K, V, P: Policy> Cache<K, V, P> {
-    /// A cache of at most `capacity` entries. Nothing is allocated until the first `put`.
+impl<K, V, P: EvictionPolicy> Cache<K, V, P> {
+    /// Creates a cache of at most `capacity` entries. No memory is allocated until the first `put`.
     pub fn new(capacity: usize) -> Self
     where
         P: Default,
@@ -30,13 +37,13 @@ impl<K, V, P: Policy> Cache<K, V, P> {
         Self::with_policy(capacity, P::default())
     }
 
-    /// Like [`new`](Self::new), with a policy that has settings.
+    /// Like [`new`](Self::new), with a policy that you have configured.
     pub fn with_policy(capacity: usize, policy: P) -> Self {
         Self::with_policy_and_hasher(capacity, policy, RandomState::default())
     }
 }
 
-impl<K, V, P: Policy, S> Cache<K, V, P, S> {
+impl<K, V, P: EvictionPolicy, S> Cache<K, V, P, S> {
     /// Like [`new`](Cache::new), with a hasher of your choice.
     pub fn with_hasher(capacity: usize, hasher: S) -> Self
     where
@@ -45,9 +52,9 @@ impl<K, V, P: Policy, S> Cache<K, V, P, S> {
         Self::with_policy_and_hasher(capacity, P::default(), hasher)
     }
 
-    /// Like [`new`](Cache::new), with both.
+    /// Like [`new`](Cache::new), with both a configured policy and a hasher of your choice.
     pub fn with_policy_and_hasher(capacity: usize, policy: P, hasher: S) -> Self {
-        Self { entries: LinkedSlab::new(), policy, hasher, on_loan: None, capacity }
+        Self { entries: LinkedSlab::new(), policy, hasher, unstored_value: None, capacity }
     }
 
     /// The most entries that the cache will hold.
@@ -65,14 +72,14 @@ impl<K, V, P: Policy, S> Cache<K, V, P, S> {
         self.entries.is_empty()
     }
 
-    /// The keys, from the last that would be evicted to the first.
+    /// The keys. The key that would be evicted next comes last.
     pub fn keys(&self) -> impl DoubleEndedIterator<Item = &K> + ExactSizeIterator {
         self.entries.iter().map(|(key, _)| key)
     }
 
-    /// Removes the next victim.
+    /// Removes and returns the entry that would be evicted next.
     pub fn pop(&mut self) -> Option<(K, V)> {
-        self.entries.back().map(|victim| self.take(victim))
+        self.entries.back().map(|victim| self.remove_slot(victim))
     }
 
     /// Changes the capacity, and evicts the entries that no longer fit.
@@ -82,41 +89,43 @@ impl<K, V, P: Policy, S> Cache<K, V, P, S> {
         }
         self.capacity = capacity;
         if self.entries.shrink().is_some() {
-            self.policy.relocate(&mut self.entries);
+            self.policy.on_relocate(&mut self.entries);
         }
     }
 
-    /// The one way out of the cache other than eviction.
-    pub(crate) fn take(&mut self, slot: Slot) -> (K, V) {
-        self.policy.forget(&self.entries, slot);
+    /// Removes the entry in `slot`, after telling the policy.
+    pub(crate) fn remove_slot(&mut self, slot: Slot) -> (K, V) {
+        self.policy.on_remove(&self.entries, slot);
         self.entries.remove(slot)
     }
 
-    /// A full cache never comes here, and inlined it would crowd the registers of those paths.
+    /// Adds an entry to a cache that is not full, and grows the storage if it must. Storage grows
+    /// with the entries, so that a large capacity costs nothing until it is used.
+    ///
+    /// A full cache never calls this. It is kept out of line so that its code does not take
+    /// registers from the paths that a full cache does run.
     #[inline(never)]
-    fn push(&mut self, hash: u64, key: K, value: V) -> Slot {
+    fn push_growing(&mut self, hash: u64, key: K, value: V) -> Slot {
         if self.entries.reserve_toward(self.capacity).is_some() {
-            self.policy.relocate(&mut self.entries);
+            self.policy.on_relocate(&mut self.entries);
         }
         self.entries.push_front(hash, key, value)
     }
 }
 
-// The compiler counts each bounds check's panic as code, and would leave these few instructions
-// behind a call that costs a fifth of their time. Hence `inline(always)`.
-impl<K: Hash + Eq, V, P: Policy, S: BuildHasher> Cache<K, V, P, S> {
-    /// The value of `key`. This is a use.
-    #[inline(always)]
+impl<K: Hash + Eq, V, P: EvictionPolicy, S: BuildHasher> Cache<K, V, P, S> {
+    /// The value of `key`. Counts as an access.
+    #[inline]
     pub fn get<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> Option<&V>
     where
         K: Borrow<Q>,
     {
         let slot = self.find(key)?;
-        Some(self.policy.touch(&mut self.entries, slot))
+        Some(self.policy.on_access(&mut self.entries, slot))
     }
 
-    /// The value of `key`. This is not a use.
-    #[inline(always)]
+    /// The value of `key`. Does not count as an access, so the eviction order is unchanged.
+    #[inline]
     pub fn peek<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Option<&V>
     where
         K: Borrow<Q>,
@@ -124,8 +133,9 @@ impl<K: Hash + Eq, V, P: Policy, S: BuildHasher> Cache<K, V, P, S> {
         self.find(key).map(|slot| self.entries.value(slot))
     }
 
-    /// Whether `key` is present. This is not a use.
-    #[inline(always)]
+    /// Whether `key` is present. Does not count as an access.
+    #[doc(alias = "contains_key")]
+    #[inline]
     pub fn contains<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> bool
     where
         K: Borrow<Q>,
@@ -133,15 +143,17 @@ impl<K: Hash + Eq, V, P: Policy, S: BuildHasher> Cache<K, V, P, S> {
         self.find(key).is_some()
     }
 
-    /// Stores `value` under `key`. This is a use.
-    #[inline(always)]
+    /// Stores `value` under `key`, and evicts an entry if the key is new and the cache is full.
+    /// Counts as an access.
+    #[doc(alias = "insert")]
+    #[inline]
     pub fn put(&mut self, key: K, value: V) -> Put<K, V> {
         let hash = self.hasher.hash_one(&key);
         match self.entries.find(hash, &key) {
             Some(slot) => {
-                Put::Replaced(mem::replace(self.policy.touch(&mut self.entries, slot), value))
+                Put::Replaced(mem::replace(self.policy.on_access(&mut self.entries, slot), value))
             }
-            None => self.insert(hash, key, value).1,
+            None => self.insert_new(hash, key, value).1,
         }
     }
 
@@ -151,10 +163,11 @@ impl<K: Hash + Eq, V, P: Policy, S: BuildHasher> Cache<K, V, P, S> {
         K: Borrow<Q>,
     {
         let slot = self.find(key)?;
-        Some(self.take(slot).1)
+        Some(self.remove_slot(slot).1)
     }
 
-    #[inline(always)]
+    /// The slot of `key`, if it is present.
+    #[inline]
     pub(crate) fn find<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Option<Slot>
     where
         K: Borrow<Q>,
@@ -162,19 +175,20 @@ impl<K: Hash + Eq, V, P: Policy, S: BuildHasher> Cache<K, V, P, S> {
         self.entries.find(self.hasher.hash_one(key), key)
     }
 
-    /// Adds a key that is known to be absent. There is no slot if it is refused.
-    #[inline(always)]
-    pub(crate) fn insert(&mut self, hash: u64, key: K, value: V) -> (Option<Slot>, Put<K, V>) {
+    /// Adds a key that is known to be absent, and returns its slot. If the cache is full, the new
+    /// entry replaces the one at the back of the list. If the capacity is zero, there is no slot.
+    #[inline]
+    pub(crate) fn insert_new(&mut self, hash: u64, key: K, value: V) -> (Option<Slot>, Put<K, V>) {
         let (slot, put) = if self.len() < self.capacity && self.len() < MAX_LEN {
-            (self.push(hash, key, value), Put::Inserted)
+            (self.push_growing(hash, key, value), Put::Inserted)
         } else if let Some(victim) = self.entries.back() {
-            self.policy.forget(&self.entries, victim);
+            self.policy.on_remove(&self.entries, victim);
             let (slot, key, value) = self.entries.replace_back(hash, key, value);
             (slot, Put::Evicted(key, value))
         } else {
             return (None, Put::Refused(key, value));
         };
-        self.policy.admit(&mut self.entries, slot);
+        self.policy.on_insert(&mut self.entries, slot);
         (Some(slot), put)
     }
 }

@@ -1,14 +1,15 @@
-//! The methods that users expect beyond the core.
+//! The methods of a cache beyond lookup, insertion and removal: iteration, bulk changes and
+//! get-or-insert.
 
 use std::borrow::Borrow;
 use std::convert::Infallible;
 use std::hash::{BuildHasher, Hash};
 use std::mem;
 
-use crate::{Cache, CountsUses, IntoIter, Iter, IterMut, Policy, Put};
+use crate::{Cache, EvictionPolicy, IntoIter, Iter, IterMut, Put};
 
-impl<K, V, P: Policy> Cache<K, V, P> {
-    /// A cache that keeps order and never needs to make room.
+impl<K, V, P: EvictionPolicy> Cache<K, V, P> {
+    /// Creates a cache that keeps its entries in eviction order, but has no capacity.
     pub fn unbounded() -> Self
     where
         P: Default,
@@ -17,8 +18,8 @@ impl<K, V, P: Policy> Cache<K, V, P> {
     }
 }
 
-impl<K, V, P: Policy, S> Cache<K, V, P, S> {
-    /// The entries, from the last that would be evicted to the first.
+impl<K, V, P: EvictionPolicy, S> Cache<K, V, P, S> {
+    /// The entries. The entry that would be evicted next comes last.
     pub fn iter(&self) -> Iter<'_, K, V, P::Mark> {
         self.entries.iter()
     }
@@ -28,7 +29,7 @@ impl<K, V, P: Policy, S> Cache<K, V, P, S> {
         self.entries.iter_mut()
     }
 
-    /// The values, from the last that would be evicted to the first.
+    /// The values, in the order of [`iter`](Self::iter).
     pub fn values(&self) -> impl DoubleEndedIterator<Item = &V> + ExactSizeIterator {
         self.iter().map(|(_, value)| value)
     }
@@ -38,23 +39,23 @@ impl<K, V, P: Policy, S> Cache<K, V, P, S> {
         self.iter().next_back()
     }
 
-    /// Keeps the entries for which `keep` is true, asking in the order of [`iter`](Self::iter).
+    /// Removes the entries for which `keep` returns `false`, in the order of [`iter`](Self::iter).
     pub fn retain(&mut self, mut keep: impl FnMut(&K, &mut V) -> bool) {
         let mut next = self.entries.front();
         while let Some(slot) = next {
             next = self.entries.next(slot);
             let (key, value) = self.entries.entry_mut(slot);
             if !keep(key, value) {
-                self.take(slot);
+                self.remove_slot(slot);
             }
         }
     }
 
-    /// Empties the cache and hands over its entries, in the order of [`iter`](Self::iter).
+    /// Empties the cache and returns its entries, in the order of [`iter`](Self::iter).
     pub fn drain(&mut self) -> IntoIter<K, V, P::Mark> {
-        self.on_loan = None;
+        self.unstored_value = None;
         let entries = mem::take(&mut self.entries);
-        self.policy.relocate(&mut self.entries);
+        self.policy.on_relocate(&mut self.entries);
         entries.into_iter()
     }
 
@@ -67,20 +68,25 @@ impl<K, V, P: Policy, S> Cache<K, V, P, S> {
     pub fn hasher(&self) -> &S {
         &self.hasher
     }
+
+    /// The cache's eviction policy.
+    pub fn policy(&self) -> &P {
+        &self.policy
+    }
 }
 
-impl<K: Hash + Eq, V, P: Policy, S: BuildHasher> Cache<K, V, P, S> {
-    /// Like [`get`](Self::get), for a value that you will change.
-    #[inline(always)]
+impl<K: Hash + Eq, V, P: EvictionPolicy, S: BuildHasher> Cache<K, V, P, S> {
+    /// Like [`get`](Self::get), but returns a mutable reference.
+    #[inline]
     pub fn get_mut<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> Option<&mut V>
     where
         K: Borrow<Q>,
     {
-        self.find(key).map(|slot| self.policy.touch(&mut self.entries, slot))
+        self.find(key).map(|slot| self.policy.on_access(&mut self.entries, slot))
     }
 
-    /// Like [`peek`](Self::peek), for a value that you will change.
-    #[inline(always)]
+    /// Like [`peek`](Self::peek), but returns a mutable reference.
+    #[inline]
     pub fn peek_mut<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> Option<&mut V>
     where
         K: Borrow<Q>,
@@ -93,14 +99,15 @@ impl<K: Hash + Eq, V, P: Policy, S: BuildHasher> Cache<K, V, P, S> {
     where
         K: Borrow<Q>,
     {
-        self.find(key).map(|slot| self.take(slot))
+        self.find(key).map(|slot| self.remove_slot(slot))
     }
 
-    /// The value of `key`, which `make` supplies if it is absent. The key is looked up once.
+    /// The value of `key`, after storing the result of `make` if the key is absent. The key is
+    /// looked up only once.
     ///
-    /// A cache of capacity zero lends the value without storing it, and drops it at the next such
-    /// call or at [`clear`](Self::clear).
-    #[inline(always)]
+    /// A cache of capacity 0 returns the value without making it an entry, and drops it at the next
+    /// such call or at [`clear`](Self::clear).
+    #[inline]
     pub fn get_or_insert_with(&mut self, key: K, make: impl FnOnce() -> V) -> &mut V {
         let Ok(value) = self.try_get_or_insert_with(key, || Ok::<V, Infallible>(make()));
         value
@@ -109,8 +116,8 @@ impl<K: Hash + Eq, V, P: Policy, S: BuildHasher> Cache<K, V, P, S> {
     /// Like [`get_or_insert_with`](Self::get_or_insert_with), for a `make` that can fail.
     ///
     /// # Errors
-    /// Whatever `make` returns. The cache is then unchanged.
-    #[inline(always)]
+    /// Returns the error of `make`. The cache is then unchanged.
+    #[inline]
     pub fn try_get_or_insert_with<E>(
         &mut self,
         key: K,
@@ -118,20 +125,19 @@ impl<K: Hash + Eq, V, P: Policy, S: BuildHasher> Cache<K, V, P, S> {
     ) -> Result<&mut V, E> {
         let hash = self.hasher.hash_one(&key);
         if let Some(slot) = self.entries.find(hash, &key) {
-            return Ok(self.policy.touch(&mut self.entries, slot));
+            return Ok(self.policy.on_access(&mut self.entries, slot));
         }
-        Ok(match self.insert(hash, key, make()?) {
-            (_, Put::Refused(_, value)) => self.on_loan.insert(Box::new(value)),
-            (slot, _) => self.entries.value_mut(slot.expect("what is not refused has a slot")),
+        Ok(match self.insert_new(hash, key, make()?) {
+            (_, Put::Refused(_, value)) => self.unstored_value.insert(Box::new(value)),
+            (slot, _) => self.entries.value_mut(slot.expect("a stored entry has a slot")),
         })
     }
 
-    /// How often `key` has been used, counting the `put` that added it. This is not a use.
-    pub fn frequency<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Option<u64>
+    /// The metadata that the policy stores in the entry of `key`. Does not count as an access.
+    pub fn mark<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Option<P::Mark>
     where
         K: Borrow<Q>,
-        P: CountsUses,
     {
-        self.find(key).map(|slot| self.policy.frequency(*self.entries.mark(slot)))
+        self.find(key).map(|slot| *self.entries.mark(slot))
     }
 }

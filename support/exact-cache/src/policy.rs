@@ -1,33 +1,31 @@
-//! What an eviction policy decides.
+//! The interface between a cache and its eviction policy.
 
 use linked_slab::{LinkedSlab, Slot};
 
-/// Keeps a cache's list in order, with the next victim at the back.
-pub trait Policy {
-    /// What the policy notes on each entry. Four bytes of it usually fit in padding.
+/// Keeps a cache's entries in eviction order: the entry at the back of the list is evicted first.
+///
+/// The list and its slots (the positions of entries) are types of the `linked-slab` crate.
+pub trait EvictionPolicy {
+    /// The metadata that the policy stores in each entry. Up to four bytes usually fit in the
+    /// entry's padding, and so take no extra memory.
     type Mark: Copy + Default;
 
-    /// Counts a use of the entry in `slot`, and lends its value.
-    fn touch<'a, K, V>(
+    /// Records an access to the entry in `slot`, and returns its value.
+    fn on_access<'a, K, V>(
         &mut self,
         list: &'a mut LinkedSlab<K, V, Self::Mark>,
         slot: Slot,
     ) -> &'a mut V;
 
-    /// Gives its place to a new entry, which is at the front.
+    /// Called after a new entry was added at the front of the list, so that the policy can move it.
     #[inline]
-    fn admit<K, V>(&mut self, _list: &mut LinkedSlab<K, V, Self::Mark>, _slot: Slot) {}
+    fn on_insert<K, V>(&mut self, _list: &mut LinkedSlab<K, V, Self::Mark>, _slot: Slot) {}
 
-    /// Called just before the entry in `slot` leaves.
+    /// Called just before the entry in `slot` is removed or evicted.
     #[inline]
-    fn forget<K, V>(&mut self, _list: &LinkedSlab<K, V, Self::Mark>, _slot: Slot) {}
+    fn on_remove<K, V>(&mut self, _list: &LinkedSlab<K, V, Self::Mark>, _slot: Slot) {}
 
-    /// Called when the list has grown, shrunk or been emptied, so that no earlier slot holds.
-    fn relocate<K, V>(&mut self, _list: &mut LinkedSlab<K, V, Self::Mark>) {}
-}
-
-/// A policy that knows how often each entry was used.
-pub trait CountsUses: Policy {
-    /// The frequency of an entry with this mark.
-    fn frequency(&self, mark: Self::Mark) -> u64;
+    /// Called after the list has grown, shrunk or been emptied. That moves entries to other slots,
+    /// so every `Slot` that the policy has kept is now invalid.
+    fn on_relocate<K, V>(&mut self, _list: &mut LinkedSlab<K, V, Self::Mark>) {}
 }

@@ -1,4 +1,4 @@
-//! The API beyond the lab's core.
+//! The parts of the public API that the lab does not cover, and hit counts on the public traces.
 
 use std::cell::Cell;
 use std::hash::{BuildHasherDefault, Hash, Hasher};
@@ -32,7 +32,7 @@ fn keys_need_not_be_clone_and_can_be_borrowed() {
 }
 
 #[test]
-fn get_mut_is_a_use_and_peek_mut_is_not() {
+fn get_mut_is_an_access_and_peek_mut_is_not() {
     let mut cache = abc();
     *cache.get_mut(&'a').unwrap() += 10;
     *cache.peek_mut(&'b').unwrap() += 10;
@@ -41,7 +41,7 @@ fn get_mut_is_a_use_and_peek_mut_is_not() {
 }
 
 #[test]
-fn get_or_insert_is_a_use_and_evicts() {
+fn get_or_insert_is_an_access_and_evicts() {
     let mut cache = abc();
     assert_eq!(*cache.get_or_insert_with('a', || unreachable!()), 1);
     assert_eq!(*cache.get_or_insert_with('d', || 4), 4);
@@ -55,7 +55,7 @@ fn get_or_insert_hashes_once() {
 }
 
 #[test]
-fn get_or_insert_at_capacity_zero_lends_without_storing() {
+fn get_or_insert_at_capacity_zero_returns_the_value_without_storing_it() {
     let value = Arc::new(());
     let mut cache = LruCache::new(0);
     assert!(Arc::ptr_eq(cache.get_or_insert_with('a', || value.clone()), &value));
@@ -73,7 +73,7 @@ fn a_failed_or_panicking_initialiser_changes_nothing() {
 }
 
 #[test]
-fn iteration_goes_both_ways_and_is_not_a_use() {
+fn iteration_goes_both_ways_and_is_not_an_access() {
     let mut cache = abc();
     let mut entries = cache.iter();
     assert_eq!((entries.next(), entries.next_back()), (Some((&'c', &3)), Some((&'a', &1))));
@@ -89,7 +89,8 @@ fn iteration_goes_both_ways_and_is_not_a_use() {
 
 #[test]
 fn retain_asks_newest_first_and_keeps_the_order() {
-    let (mut cache, mut asked) = (abc(), String::new());
+    let mut cache = abc();
+    let mut asked = String::new();
     cache.retain(|&key, _| {
         asked.push(key);
         key != 'b'
@@ -109,7 +110,8 @@ fn drain_and_clear_keep_the_capacity() {
 
 #[test]
 fn a_clone_is_equal_until_the_order_differs() {
-    let (cache, mut clone) = (abc(), abc().clone());
+    let cache = abc();
+    let mut clone = cache.clone();
     assert_eq!(cache, clone);
     clone.get(&'a');
     assert_ne!(cache, clone);
@@ -204,3 +206,16 @@ fn an_evicted_value_may_call_the_shared_cache_as_it_drops() {
     cache.get_or_insert_with(3, || Caller(Arc::downgrade(&cache)));
     assert_eq!(cache.keys(), [3]);
 }
+
+// The expected counts come from an independent implementation of LRU.
+test_data::test!(
+    fn every_trace_gets_the_expected_hits() {
+        test_data::check_hits("lru_hits", |capacity, keys| {
+            let mut cache = lru::LruCache::new(capacity);
+            let hits = |key: &&u64| {
+                cache.get(*key).is_some() || cache.put(**key, ()) == lru::Put::Replaced(())
+            };
+            keys.iter().filter(hits).count()
+        });
+    }
+);

@@ -4,7 +4,7 @@ use lfu::{Lfu, LfuCache};
 use proptest::prelude::*;
 
 #[test]
-fn only_with_ageing_does_yesterdays_favourite_leave() {
+fn a_key_that_was_once_popular_is_evicted_only_with_ageing() {
     for (policy, stays) in [(Lfu::default(), true), (Lfu::ageing(40), false)] {
         let mut cache = LfuCache::with_policy(4, policy);
         cache.extend(std::iter::repeat_n((0, ()), 1_000));
@@ -21,7 +21,8 @@ enum Call {
     Clear,
 }
 
-/// The model is a list of `(key, frequency)`. Growing and shrinking move every entry on the way.
+/// The model is a list of `(key, frequency)`. The calls also make the cache grow and shrink, which
+/// moves its entries to other slots.
 #[test]
 fn frequencies_agree_with_a_model_that_ages() {
     let call = prop_oneof![
@@ -32,7 +33,8 @@ fn frequencies_agree_with_a_model_that_ages() {
     ];
     spec_kit::agree(0..40_usize, call, |period, calls| {
         let mut cache = LfuCache::with_policy(20, Lfu::ageing(period));
-        let (mut model, mut uses) = (Vec::<(u8, u64)>::new(), 0);
+        let mut model = Vec::<(u8, u64)>::new();
+        let mut uses = 0;
         for &call in calls {
             match call {
                 Call::Use(key) => {
@@ -58,7 +60,10 @@ fn frequencies_agree_with_a_model_that_ages() {
                     cache.resize(capacity);
                     model.truncate(capacity);
                 }
-                Call::Clear => (_, model) = (cache.clear(), Vec::new()),
+                Call::Clear => {
+                    cache.clear();
+                    model.clear();
+                }
             }
             let got = cache.keys().map(|key| (*key, cache.frequency(key).unwrap()));
             assert_eq!(got.collect::<Vec<_>>(), model, "after {call:?}");
