@@ -1,19 +1,19 @@
-//! How large a filter is, and which of its bits belong to an item.
+//! The size of a Bloom filter, and which of its bits belong to an item.
 
 // Delete this line once every `todo!()` is gone.
 #![allow(unused_variables, dead_code)]
 
 use crate::Error;
 
-/// A filter's bits, and how many of them an item sets.
+/// The dimensions of a filter: its number of bits, and how many of them each item sets.
 #[derive(Debug, Clone, Copy)]
 pub struct Shape {}
 
 impl Shape {
-    /// The smallest shape that holds `items` at a false positive `rate`.
+    /// The smallest shape that has the false positive `rate` once it holds `items` items.
     ///
-    /// After n items of k probes each in m bits, the rate is about `(1 - e^(-kn/m))^k`. The fewest
-    /// bits do when half of them are set.
+    /// With n items that each set k of m bits, the rate is about `(1 - e^(-kn/m))^k`. A given rate
+    /// takes the fewest bits when half of them end up set.
     ///
     /// A rate that is not at least 1e-30 and below 1 is `Error::Rate`. Over 2^40 bits is
     /// `Error::TooLarge`. The lab needs no other error.
@@ -26,14 +26,15 @@ impl Shape {
         todo!()
     }
 
-    /// The number of bits that an item sets.
+    /// The number of bits that each item sets, often called the number of hash functions, or `k`.
     pub fn probes(&self) -> u32 {
         todo!()
     }
 
-    /// An item's bits, one for each probe and each below `bits()`, from only two hashes.
+    /// The positions of an item's bits: one for each probe, and each below `bits()`. They all come
+    /// from only two hashes, which is called double hashing.
     ///
-    /// They must look independent even in a filter of a few hundred bits.
+    /// They must behave like independent hashes even in a filter of a few hundred bits.
     pub fn positions(&self, hashes: [u64; 2]) -> Vec<u64> {
         todo!()
     }

@@ -1,6 +1,7 @@
-//! The ring, for many threads.
+//! A ring for many threads, by copy-on-write.
 //!
-//! A change is made to a copy, which then takes the original's place in one step.
+//! A change is made to a copy, which then replaces the original in one step. So readers wait only
+//! for that replacement, and never see half of a change.
 
 use checked_sync::{Mutex, RwLock};
 
@@ -9,14 +10,15 @@ use crate::Ring;
 /// A ring that threads share through `&self`.
 pub struct SharedRing<N> {
     current: RwLock<Ring<N>>,
-    /// Two changes that copied the same ring would lose one of them.
-    changing: Mutex<()>,
+    /// Held for the whole of an update. Two updates that copied the same ring would lose one
+    /// change.
+    update_lock: Mutex<()>,
 }
 
 impl<N: AsRef<str> + Clone> SharedRing<N> {
     /// Shares `ring`.
     pub fn new(ring: Ring<N>) -> Self {
-        Self { current: RwLock::new(ring), changing: Mutex::new(()) }
+        Self { current: RwLock::new(ring), update_lock: Mutex::new(()) }
     }
 
     /// The node that owns `key`, unless the ring is empty.
@@ -24,9 +26,9 @@ impl<N: AsRef<str> + Clone> SharedRing<N> {
         self.current.read().unwrap().get(key).cloned()
     }
 
-    /// Makes all of `change` as one step. Readers go on meanwhile, and see the ring as it was.
+    /// Applies `change` atomically. Readers are not blocked while it runs, and see the old ring.
     pub fn update(&self, change: impl FnOnce(&mut Ring<N>)) {
-        let _one_at_a_time = self.changing.lock().unwrap();
+        let _only_writer = self.update_lock.lock().unwrap();
         let mut next = self.current.read().unwrap().clone();
         change(&mut next);
         *self.current.write().unwrap() = next;

@@ -1,4 +1,4 @@
-//! The ring.
+//! A consistent-hash ring with virtual nodes, which the code calls points.
 
 // Delete this line once every `todo!()` is gone.
 #![allow(unused_variables, dead_code)]
@@ -7,25 +7,26 @@ use std::marker::PhantomData;
 use std::num::NonZeroU16;
 
 /// Maps keys to nodes, so that few keys move when the nodes change. Placement depends only on the
-/// set of nodes. A node is known by its name, `node.as_ref()`, and has many points on the ring.
+/// set of nodes. A node is identified by its name, `node.as_ref()`, and has many points (virtual
+/// nodes) on the ring.
 #[derive(Clone)]
 pub struct Ring<N> {
     replace_with_your_fields: PhantomData<N>,
 }
 
 impl<N: AsRef<str> + Clone> Ring<N> {
-    /// An empty ring, with enough points for each node to share keys evenly.
+    /// An empty ring, with enough points (virtual nodes) per node to spread keys evenly.
     #[allow(clippy::new_without_default)]
     pub fn new() -> Self {
         todo!()
     }
 
-    /// An empty ring, with this many points for each node.
+    /// An empty ring, with this many points (virtual nodes) per node.
     pub fn with_points(points: NonZeroU16) -> Self {
         todo!()
     }
 
-    /// Adds a node, and tells whether it is new.
+    /// Adds a node, and returns whether it is new.
     pub fn add(&mut self, node: N) -> bool {
         todo!()
     }
@@ -40,8 +41,8 @@ impl<N: AsRef<str> + Clone> Ring<N> {
         todo!()
     }
 
-    /// Up to `count` distinct nodes for `key`: the owner, and then who would own it if those
-    /// before were gone.
+    /// Up to `count` distinct nodes for `key`: first its owner, and then each node that would own
+    /// it if all the earlier ones were removed.
     pub fn replicas(&self, key: &str, count: usize) -> Vec<&N> {
         todo!()
     }

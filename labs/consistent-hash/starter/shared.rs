@@ -1,7 +1,7 @@
-//! The ring, for many threads.
+//! A ring that can be changed while many threads read it.
 //!
-//! Take any lock or atomic from `checked_sync`, not from `std::sync`. It has the same types, in a
-//! form that the model checkers can see.
+//! Take any lock or atomic from `checked_sync`, not from `std::sync`. It has the same types, but
+//! lets the model checkers (loom and shuttle) switch threads at each operation on them.
 
 // Delete this line once every `todo!()` is gone.
 #![allow(unused_variables, dead_code)]
@@ -26,7 +26,7 @@ impl<N: AsRef<str> + Clone> SharedRing<N> {
         todo!()
     }
 
-    /// Makes all of `change` as one step. Readers go on meanwhile, and see the ring as it was.
+    /// Applies `change` atomically. Readers are not blocked while it runs, and see the old ring.
     pub fn update(&self, change: impl FnOnce(&mut Ring<N>)) {
         todo!()
     }

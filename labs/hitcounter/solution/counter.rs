@@ -1,13 +1,14 @@
-//! Hits over a sliding window.
+//! A hit counter over a sliding window: a ring buffer with one bucket per second.
 //!
-//! A timestamp for each hit grows with the traffic. A count for each second does not. The counts
-//! lie in a ring, and each remembers which second it is for, so a stale one needs no clearing: it
-//! is ignored until it is written over.
+//! Storing a timestamp for each hit takes memory in proportion to the traffic. Storing a count for
+//! each second does not. Each bucket records which second it is for, so a stale bucket needs no
+//! clearing: counts ignore it until a new hit overwrites it.
 
 use checked_sync::Mutex;
 
 use crate::ConfigError;
 
+/// The hits of one second.
 #[derive(Clone, Default)]
 struct Bucket {
     second: u64,
@@ -15,19 +16,22 @@ struct Bucket {
 }
 
 struct Ring {
+    /// The bucket for second `t` is at index `t % window`.
     buckets: Vec<Bucket>,
+    /// The latest timestamp that had a hit.
     newest: u64,
 }
 
 /// Counts the hits of the last `window` seconds. Threads share it through `&self`.
 pub struct HitCounter {
     window: u64,
-    /// One lock, so that turning a bucket over and adding to it are one step.
+    /// One lock guards all the buckets, so that resetting a stale one and adding to it are one
+    /// atomic step.
     ring: Mutex<Ring>,
 }
 
 impl HitCounter {
-    /// A counter for which a hit counts while it is under `window` seconds old.
+    /// A counter in which a hit is counted while it is less than `window` seconds old.
     pub fn new(window: u64) -> Result<Self, ConfigError> {
         if window == 0 {
             return Err(ConfigError::EmptyWindow);
@@ -56,16 +60,18 @@ impl HitCounter {
         bucket.hits += hits;
     }
 
-    /// The hits that are under one window old at `timestamp`.
+    /// The hits that are less than one window old at `timestamp`.
     pub fn count(&self, timestamp: u64) -> u64 {
         self.count_last(timestamp, self.window)
     }
 
-    /// The hits that are under `span` seconds old. A span longer than the window is the window.
+    /// The hits that are less than `span` seconds old at `timestamp`. `span` is capped at the
+    /// window.
     pub fn count_last(&self, timestamp: u64, span: u64) -> u64 {
         let ring = self.ring.lock().unwrap();
-        let (now, span) = (timestamp.max(ring.newest), span.min(self.window));
-        let young = ring.buckets.iter().filter(|bucket| now - bucket.second < span);
-        young.map(|bucket| bucket.hits).sum()
+        let now = timestamp.max(ring.newest);
+        let span = span.min(self.window);
+        let in_span = ring.buckets.iter().filter(|bucket| now - bucket.second < span);
+        in_span.map(|bucket| bucket.hits).sum()
     }
 }

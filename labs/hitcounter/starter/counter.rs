@@ -1,7 +1,7 @@
-//! Hits over a sliding window.
+//! A counter of the hits in a sliding window.
 //!
-//! Take any lock or atomic from `checked_sync`, not from `std::sync`. It has the same types, in a
-//! form that the model checkers can see.
+//! Take any lock or atomic from `checked_sync`, not from `std::sync`. It has the same types, but
+//! lets the model checkers (loom and shuttle) switch threads at each operation on them.
 
 // Delete this line once every `todo!()` is gone.
 #![allow(unused_variables, dead_code)]
@@ -10,12 +10,14 @@ use crate::ConfigError;
 
 /// Counts the hits of the last `window` seconds. Threads share it through `&self`.
 ///
-/// Timestamps may come late. A late hit counts if it is inside the window that ends at the newest
-/// hit. A question about a time before the newest hit is answered for that hit's time.
+/// Timestamps may arrive out of order. A late hit is counted if it is inside the window that ends
+/// at the newest hit. A count for a time before the newest hit is taken at the time of that hit
+/// instead.
 pub struct HitCounter {}
 
 impl HitCounter {
-    /// A counter for which a hit counts while it is under `window` seconds old. 0 is the only error.
+    /// A counter in which a hit is counted while it is less than `window` seconds old.
+    /// The only error is `ConfigError::EmptyWindow`, for a window of 0.
     pub fn new(window: u64) -> Result<Self, ConfigError> {
         todo!()
     }
@@ -30,12 +32,13 @@ impl HitCounter {
         todo!()
     }
 
-    /// The hits that are under one window old at `timestamp`. Asking changes nothing.
+    /// The hits that are less than one window old at `timestamp`. Counting changes no state.
     pub fn count(&self, timestamp: u64) -> u64 {
         todo!()
     }
 
-    /// The hits that are under `span` seconds old. A span longer than the window is the window.
+    /// The hits that are less than `span` seconds old at `timestamp`. `span` is capped at the
+    /// window.
     pub fn count_last(&self, timestamp: u64, span: u64) -> u64 {
         todo!()
     }

@@ -1,7 +1,7 @@
-//! Running an operation once.
+//! Running an operation once per idempotency key, and replaying its result to retries.
 //!
-//! Take any lock or atomic from `checked_sync`, not from `std::sync`. It has the same types, in a
-//! form that the model checkers can see.
+//! Take any lock or atomic from `checked_sync`, not from `std::sync`. It has the same types, but
+//! lets the model checkers (loom and shuttle) switch threads at each operation on them.
 
 // Delete this line once every `todo!()` is gone.
 #![allow(unused_variables, dead_code)]
@@ -10,8 +10,9 @@ use std::marker::PhantomData;
 
 use crate::{Clock, Done, Error, Failure, Key};
 
-/// Operations that give a `T` or fail with an `E`, each run once for its key. Threads share it
-/// through `&self`, and expired records leave with no thread to remove them.
+/// Runs each operation once per idempotency key. An operation returns a `T` or fails with an `E`.
+/// Threads share it through `&self`. Ordinary calls must remove expired records: there is no
+/// background thread.
 pub struct Idempotency<T, E> {
     replace_with_your_fields: PhantomData<(T, E)>,
 }
@@ -25,12 +26,12 @@ impl<T: Clone, E: Clone> Idempotency<T, E> {
 
     /// Runs `operation`, unless one has run for this key's scope and id. If one is running, waits.
     ///
-    /// A success or a final failure is replayed for 24 hours after the operation ends. A retryable
-    /// failure or a panic goes only to its own caller, and frees the key. Another fingerprint is
-    /// `Error::Mismatch`.
+    /// A success or a final failure is replayed for a TTL of 24 hours after the operation ends. A
+    /// retryable failure or a panic goes only to its own caller, and frees the key. Another
+    /// fingerprint is `Error::Mismatch`.
     ///
-    /// The lab has no caps, and no operation asks for its own key, so `InFlight`, `OwnKey`,
-    /// `InvalidKey`, `ScopeFull` and `Full` are never returned.
+    /// The lab has no limits on keys or records, and no operation asks for its own key, so
+    /// `InFlight`, `OwnKey`, `InvalidKey`, `ScopeFull` and `Full` are never returned.
     pub fn run(
         &self,
         key: Key<'_>,
@@ -39,12 +40,12 @@ impl<T: Clone, E: Clone> Idempotency<T, E> {
         todo!()
     }
 
-    /// The number of records that are kept, expired or not.
+    /// The number of stored records, including any that have expired but are not yet removed.
     pub fn len(&self) -> usize {
         todo!()
     }
 
-    /// Whether no record is kept.
+    /// Whether no record is stored.
     pub fn is_empty(&self) -> bool {
         todo!()
     }

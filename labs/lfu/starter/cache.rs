@@ -1,4 +1,4 @@
-//! The cache, for one thread.
+//! An LFU cache for one thread.
 
 // Delete this line once every `todo!()` is gone.
 #![allow(unused_variables, dead_code)]
@@ -8,10 +8,10 @@ use std::marker::PhantomData;
 
 use crate::Put;
 
-/// A map of bounded size that makes room by dropping the entry used least often, and of those the
-/// one used longest ago. A new key has been used once.
+/// A map of bounded size that evicts the least frequently used entry when it is full. A tie goes
+/// against the least recently used. A new key has a frequency of 1.
 ///
-/// `get` and `put` are uses. Nothing else changes the order.
+/// `get` and `put` count as an access to their key. No other method changes the eviction order.
 pub struct LfuCache<K, V> {
     replace_with_your_fields: PhantomData<(K, V)>,
 }
@@ -22,12 +22,12 @@ impl<K: Hash + Eq + Clone, V> LfuCache<K, V> {
         todo!()
     }
 
-    /// Stores `value` under `key`. This is a use. O(1).
+    /// Stores `value` under `key`. Counts as an access. O(1).
     pub fn put(&mut self, key: K, value: V) -> Put<K, V> {
         todo!()
     }
 
-    /// The value of `key`. This is a use. O(1).
+    /// The value of `key`. Counts as an access. O(1).
     pub fn get(&mut self, key: &K) -> Option<&V> {
         todo!()
     }
@@ -42,17 +42,18 @@ impl<K: Hash + Eq + Clone, V> LfuCache<K, V> {
         todo!()
     }
 
-    /// The keys, from the most used to the least, and among equals the most recent first.
+    /// The keys, from the highest frequency to the lowest, and within one frequency the most recent
+    /// first.
     pub fn keys(&self) -> Vec<&K> {
         todo!()
     }
 
-    /// The value of `key`. This is not a use. O(1).
+    /// The value of `key`. Does not count as an access. O(1).
     pub fn peek(&self, key: &K) -> Option<&V> {
         todo!()
     }
 
-    /// Whether `key` is present. This is not a use. O(1).
+    /// Whether `key` is present. Does not count as an access. O(1).
     pub fn contains(&self, key: &K) -> bool {
         todo!()
     }

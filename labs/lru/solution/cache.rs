@@ -1,8 +1,9 @@
-//! The cache, for one thread.
+//! An LRU cache for one thread: a hash map that points into a doubly linked list.
 //!
-//! A map finds an entry in O(1) but knows no order. A doubly linked list keeps order, and moves an
-//! entry in O(1), but cannot find one. So the map points into the list. The list's nodes live in a
-//! `Vec` and link by index, which the borrow checker has no quarrel with.
+//! A map finds an entry in O(1), but keeps no order. A doubly linked list keeps an order and moves
+//! an entry in O(1), but cannot look one up. So the map's values are the list's nodes. The nodes
+//! live in a `Vec` and link to each other by index, which needs neither `unsafe` nor reference
+//! counting.
 
 use std::collections::HashMap;
 use std::hash::Hash;
@@ -10,12 +11,14 @@ use std::{iter, mem};
 
 use crate::Put;
 
-/// The list is a ring through this node, so every entry has two neighbours and nothing is a
-/// special case. Its `next` is the newest entry, and its `prev` the oldest.
+/// The index of a dummy node that makes the list circular, so that every entry has two neighbours
+/// and there are no special cases. Its `next` is the most recently used entry, and its `prev` the
+/// least.
 const SENTINEL: usize = 0;
 
 struct Node<K, V> {
-    /// `None` in the sentinel and in free nodes. The key is here so that eviction can find it.
+    /// `None` in the sentinel and in free nodes. The key is stored here too, so that eviction can
+    /// remove it from the map.
     entry: Option<(K, V)>,
     prev: usize,
     next: usize,
@@ -25,12 +28,14 @@ impl<K, V> Node<K, V> {
     const EMPTY: Self = Self { entry: None, prev: SENTINEL, next: SENTINEL };
 }
 
-/// A map of bounded size that makes room by dropping the entry used longest ago.
+/// A map of bounded size that evicts the least recently used entry when it is full.
 ///
-/// `get` and `put` are uses. Nothing else changes the order.
+/// `get` and `put` count as an access to their key. No other method changes the eviction order.
 pub struct LruCache<K, V> {
+    /// The index in `nodes` of each key's node.
     index: HashMap<K, usize>,
     nodes: Vec<Node<K, V>>,
+    /// The indices of nodes that hold no entry, which are reused before `nodes` grows.
     free: Vec<usize>,
     capacity: usize,
 }
@@ -78,16 +83,16 @@ impl<K: Hash + Eq + Clone, V> LruCache<K, V> {
 
     /// The keys, from the most recently used to the least.
     pub fn keys(&self) -> Vec<&K> {
-        let ring = iter::successors(Some(&self.nodes[SENTINEL]), |node| self.nodes.get(node.next));
-        ring.skip(1).map_while(|node| node.entry.as_ref()).map(|(key, _)| key).collect()
+        let list = iter::successors(Some(&self.nodes[SENTINEL]), |node| self.nodes.get(node.next));
+        list.skip(1).map_while(|node| node.entry.as_ref()).map(|(key, _)| key).collect()
     }
 
-    /// The value of `key`. This is not a use. O(1).
+    /// The value of `key`. Does not count as an access. O(1).
     pub fn peek(&self, key: &K) -> Option<&V> {
         self.value(*self.index.get(key)?)
     }
 
-    /// Whether `key` is present. This is not a use. O(1).
+    /// Whether `key` is present. Does not count as an access. O(1).
     pub fn contains(&self, key: &K) -> bool {
         self.index.contains_key(key)
     }
@@ -115,6 +120,7 @@ impl<K: Hash + Eq + Clone, V> LruCache<K, V> {
         self.nodes[node].entry.as_ref().map(|(_, value)| value)
     }
 
+    /// Returns the index of an unused node, and adds one if there is none.
     fn free_node(&mut self) -> usize {
         self.free.pop().unwrap_or_else(|| {
             self.nodes.push(Node::EMPTY);
@@ -122,7 +128,8 @@ impl<K: Hash + Eq + Clone, V> LruCache<K, V> {
         })
     }
 
-    /// The one way out of the cache, so that the map and the list cannot drift apart.
+    /// Removes the entry in `node`, or returns `None` for the sentinel. Every removal goes through
+    /// here, so the map and the list always agree.
     fn take(&mut self, node: usize) -> Option<(K, V)> {
         let (key, value) = self.nodes[node].entry.take()?;
         self.index.remove(&key);
@@ -136,12 +143,14 @@ impl<K: Hash + Eq + Clone, V> LruCache<K, V> {
         self.link_at_front(node);
     }
 
+    /// Takes `node` out of the list, by linking its neighbours to each other.
     fn unlink(&mut self, node: usize) {
         let Node { prev, next, .. } = self.nodes[node];
         self.nodes[prev].next = next;
         self.nodes[next].prev = prev;
     }
 
+    /// Inserts `node` just after the sentinel, as the most recently used.
     fn link_at_front(&mut self, node: usize) {
         let newest = self.nodes[SENTINEL].next;
         self.nodes[node].prev = SENTINEL;

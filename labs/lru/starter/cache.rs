@@ -1,4 +1,4 @@
-//! The cache, for one thread.
+//! An LRU cache for one thread.
 
 // Delete this line once every `todo!()` is gone.
 #![allow(unused_variables, dead_code)]
@@ -8,9 +8,9 @@ use std::marker::PhantomData;
 
 use crate::Put;
 
-/// A map of bounded size that makes room by dropping the entry used longest ago.
+/// A map of bounded size that evicts the least recently used entry when it is full.
 ///
-/// `get` and `put` are uses. Nothing else changes the order.
+/// `get` and `put` count as an access to their key. No other method changes the eviction order.
 pub struct LruCache<K, V> {
     replace_with_your_fields: PhantomData<(K, V)>,
 }
@@ -46,12 +46,12 @@ impl<K: Hash + Eq + Clone, V> LruCache<K, V> {
         todo!()
     }
 
-    /// The value of `key`. This is not a use. O(1).
+    /// The value of `key`. Does not count as an access. O(1).
     pub fn peek(&self, key: &K) -> Option<&V> {
         todo!()
     }
 
-    /// Whether `key` is present. This is not a use. O(1).
+    /// Whether `key` is present. Does not count as an access. O(1).
     pub fn contains(&self, key: &K) -> bool {
         todo!()
     }

@@ -1,7 +1,7 @@
-//! The cache, for many threads.
+//! An LRU cache for many threads.
 //!
-//! Take any lock or atomic from `checked_sync`, not from `std::sync`. It has the same types, in a
-//! form that the model checkers can see.
+//! Take any lock or atomic from `checked_sync`, not from `std::sync`. It has the same types, but
+//! lets the model checkers (loom and shuttle) switch threads at each operation on them.
 
 // Delete this line once every `todo!()` is gone.
 #![allow(unused_variables, dead_code)]
@@ -11,7 +11,7 @@ use std::marker::PhantomData;
 
 use crate::Put;
 
-/// An LRU cache that threads share through `&self`, in exact order.
+/// An LRU cache that threads share through `&self`, with an exact eviction order.
 pub struct SharedLruCache<K, V> {
     replace_with_your_fields: PhantomData<(K, V)>,
 }
@@ -37,7 +37,8 @@ impl<K: Hash + Eq + Clone, V: Clone> SharedLruCache<K, V> {
         todo!()
     }
 
-    /// The value of `key`, which `make` supplies if it is absent. Either way this is a use.
+    /// The value of `key`, which `make` supplies if it is absent. Either way it counts as an
+    /// access.
     ///
     /// When threads miss the same key at once, one value wins, and they all return that one.
     pub fn get_or_insert_with(&self, key: K, make: impl FnOnce() -> V) -> V {

@@ -1,4 +1,4 @@
-//! Steps that are undone if a later one fails.
+//! A saga: a series of steps, each with a compensation that undoes it if a later step fails.
 
 // Delete this line once every `todo!()` is gone.
 #![allow(unused_variables, dead_code)]
@@ -7,23 +7,26 @@ use std::marker::PhantomData;
 
 use crate::{SagaError, Stopped};
 
-/// Runs `body`, which takes its steps through [`Steps::step`]. If one fails, or anything panics,
-/// the steps that completed are undone, and the error says how that went.
+/// Runs `body` as a saga. The body runs each step through [`Steps::step`]. If a step fails or
+/// anything panics, the completed steps are compensated, and the error says whether that succeeded.
 ///
-/// A body gets a `Stopped` only from a failed step, and `Cause::Cancelled` does not occur here.
+/// In this lab a body gets a `Stopped` only from a failed step, and `Cause::Cancelled` never
+/// occurs.
 pub fn saga<'a, T, E>(
     body: impl FnOnce(&mut Steps<'a, E>) -> Result<T, Stopped>,
 ) -> Result<T, SagaError<E>> {
     todo!()
 }
 
-/// The steps of a saga that is running. `'a` is how long the undo closures may borrow.
+/// The handle through which the body of a running saga takes its steps. `'a` is how long the
+/// compensations may borrow from the caller.
 pub struct Steps<'a, E> {
     replace_with_your_fields: PhantomData<(&'a (), E)>,
 }
 
 impl<'a, E> Steps<'a, E> {
-    /// Runs `action` and returns its value. If the saga fails later, `undo` is given that value too.
+    /// Runs `action` and returns its value. `undo` is the step's compensation: if the saga fails
+    /// later, it is called with a clone of that value.
     ///
     /// If this step or an earlier one has failed, it returns `Err(Stopped(()))`.
     pub fn step<T: Clone + 'a>(

@@ -1,4 +1,5 @@
-//! A cache that loads a missing key once. Read `load_error.rs`, and write `load.rs`.
+//! A single-flight cache, which loads a missing key once. Read `load_error.rs`, and write
+//! `load.rs`.
 
 #![forbid(unsafe_code)]
 

@@ -1,7 +1,7 @@
-//! Loading a missing key once, however many callers want it.
+//! Single flight: loading a missing key once, however many callers want it.
 //!
-//! Take any lock or atomic from `checked_sync`, not from `std::sync`. It has the same types, in a
-//! form that the model checkers can see.
+//! Take any lock or atomic from `checked_sync`, not from `std::sync`. It has the same types, but
+//! lets the model checkers (loom and shuttle) switch threads at each operation on them.
 
 // Delete this line once every `todo!()` is gone.
 #![allow(unused_variables, dead_code)]
@@ -11,13 +11,13 @@ use std::marker::PhantomData;
 
 use crate::LoadError;
 
-/// A map that loads what it lacks. Threads share it through `&self`.
+/// A cache that loads missing keys. Threads share it through `&self`.
 pub struct Cache<K, V> {
     replace_with_your_fields: PhantomData<(K, V)>,
 }
 
 impl<K: Hash + Eq + Clone, V: Clone> Cache<K, V> {
-    /// An empty cache. Eviction is no part of this lab.
+    /// An empty cache. This lab has no eviction.
     pub fn unbounded() -> Self {
         todo!()
     }
@@ -32,8 +32,8 @@ impl<K: Hash + Eq + Clone, V: Clone> Cache<K, V> {
         todo!()
     }
 
-    /// Removes `key`, and tells whether it had a value. This never waits for a load, and nobody who
-    /// asks afterwards waits for one that began before it.
+    /// Removes `key`, and returns whether it had a value. This never waits for a load. A call
+    /// that comes afterwards must not wait for a load that began before the invalidation.
     pub fn invalidate(&self, key: &K) -> bool {
         todo!()
     }
