@@ -1,20 +1,23 @@
-//! The split-block filter: all of an item's bits lie in one block of 256.
+//! The split-block Bloom filter of Apache Parquet: all of an item's bits lie in one block of 256
+//! bits.
 //!
-//! A lookup then waits for one cache line and not for seven. The price is that some blocks get more
-//! items than others, so a rate takes more bits: a tenth more at 1%, and twice as many at 0.0001%.
+//! A lookup therefore reads one cache line, where a classic filter at 1% reads up to seven. The
+//! price is that some blocks get more items than others, so the same false positive rate takes more
+//! bits: a tenth more at 1%, and twice as many at 0.0001%.
 
 use std::fmt;
 
 use crate::block::{self, Block};
-use crate::filter::filled;
+use crate::filter::try_filled_vec;
 use crate::shape::{MAX_BITS, check_rate};
 use crate::{Error, Item};
 
+/// The size of one block, in bits.
 pub(crate) const BLOCK_BITS: u64 = 256;
-/// Items that a batch hashes before it looks any up.
-const BATCH: usize = 1_024;
+/// How many items the batch methods hash before they look any of them up.
+const BATCH_LEN: usize = 1_024;
 
-/// A Bloom filter with the bits of Apache Parquet's, and SIMD lookups.
+/// A split-block Bloom filter, with the same bit layout as Apache Parquet's, and SIMD lookups.
 ///
 /// ```
 /// let mut seen = bloom::BlockedFilter::new(1_000, 0.001)?;
@@ -23,44 +26,52 @@ const BATCH: usize = 1_024;
 /// # Ok::<(), bloom::Error>(())
 /// ```
 ///
-/// Strings and 64-bit integers hash as Parquet's do. For a 32-bit column, pass `value.to_le_bytes()`.
+/// Strings and 64-bit integers hash as Parquet's do. For a 32-bit column, pass
+/// `value.to_le_bytes()`.
 #[derive(Clone, PartialEq, Eq)]
 pub struct BlockedFilter {
     pub(crate) blocks: Vec<Block>,
 }
 
 impl BlockedFilter {
-    /// An empty filter that holds `items` at a false positive `rate`.
+    /// Creates an empty filter that has the false positive `rate` once it holds `items` items.
     ///
     /// # Errors
-    /// If the rate is not from 1e-30 up to below 1, or the filter would be too large.
+    /// If the rate is not at least 1e-30 and below 1, or the filter would be too large.
     pub fn new(items: usize, rate: f64) -> Result<Self, Error> {
         check_rate(rate)?;
         let is_enough = |blocks: u64| expected_rate(items as f64 / blocks as f64) <= rate;
-        let (mut low, mut high) = (1, MAX_BITS / BLOCK_BITS);
+        // The rate has no closed-form inverse, so binary search for the fewest blocks that meet it.
+        let mut low = 1;
+        let mut high = MAX_BITS / BLOCK_BITS;
         if !is_enough(high) {
             return Err(Error::TooLarge);
         }
         while low < high {
             let middle = low.midpoint(high);
-            (low, high) = if is_enough(middle) { (low, middle) } else { (middle + 1, high) };
+            if is_enough(middle) {
+                high = middle;
+            } else {
+                low = middle + 1;
+            }
         }
-        Ok(Self { blocks: filled(low, Block::default)? })
+        Ok(Self { blocks: try_filled_vec(low, Block::default)? })
     }
 
-    /// The item's XXH64 with seed 0, for the calls that take a hash.
+    /// Returns the item's XXH64 with seed 0, for the methods that take a hash.
     #[inline]
     pub fn hash(item: impl Item) -> u64 {
         item.with_bytes(|bytes| xxhash_rust::xxh64::xxh64(bytes, 0))
     }
 
-    /// Adds an item, and tells whether it was certainly new.
+    /// Adds an item. Returns `true` if it was certainly new, and `false` if it was probably
+    /// present.
     #[inline]
     pub fn insert(&mut self, item: impl Item) -> bool {
         self.insert_hash(Self::hash(item))
     }
 
-    /// `false` if the item was never inserted, and `true` if it probably was.
+    /// Returns `false` if the item was never inserted, and `true` if it probably was.
     #[inline]
     pub fn contains(&self, item: impl Item) -> bool {
         self.contains_hash(Self::hash(item))
@@ -69,28 +80,30 @@ impl BlockedFilter {
     /// [`insert`](Self::insert), for an item's [`hash`](Self::hash).
     #[inline]
     pub fn insert_hash(&mut self, hash: u64) -> bool {
-        let place = block::place(&self.blocks, hash);
-        block::insert(&mut self.blocks[place], hash)
+        let index = block::index_of(&self.blocks, hash);
+        block::insert(&mut self.blocks[index], hash)
     }
 
     /// [`contains`](Self::contains), for an item's [`hash`](Self::hash).
     #[inline]
     pub fn contains_hash(&self, hash: u64) -> bool {
-        block::contains(&self.blocks[block::place(&self.blocks, hash)], hash)
+        block::contains(&self.blocks[block::index_of(&self.blocks, hash)], hash)
     }
 
-    /// Adds many items, fetching their blocks ahead. In a large filter this is several times faster.
+    /// Adds many items, and prefetches their blocks. That is several times faster than single
+    /// inserts if the filter is larger than the processor's cache, and gains little otherwise.
     pub fn insert_many(&mut self, items: &[impl Item]) {
-        let mut buffer = [0; BATCH];
-        for items in items.chunks(BATCH) {
+        let mut buffer = [0; BATCH_LEN];
+        for items in items.chunks(BATCH_LEN) {
             block::insert_each(&mut self.blocks, hash_into(&mut buffer, items));
         }
     }
 
-    /// [`contains`](Self::contains) for each of many items, fetching their blocks ahead.
+    /// Calls [`contains`](Self::contains) for each item, and prefetches their blocks.
     pub fn contains_many(&self, items: &[impl Item]) -> Vec<bool> {
-        let (mut buffer, mut answers) = ([0; BATCH], vec![false; items.len()]);
-        for (items, answers) in items.chunks(BATCH).zip(answers.chunks_mut(BATCH)) {
+        let mut buffer = [0; BATCH_LEN];
+        let mut answers = vec![false; items.len()];
+        for (items, answers) in items.chunks(BATCH_LEN).zip(answers.chunks_mut(BATCH_LEN)) {
             block::contains_each(&self.blocks, hash_into(&mut buffer, items), answers);
         }
         answers
@@ -104,7 +117,7 @@ impl BlockedFilter {
     /// Adds every item of `other`.
     ///
     /// # Errors
-    /// If the two differ in size. This one is then unchanged.
+    /// If the two filters differ in size. This filter is then unchanged.
     pub fn merge(&mut self, other: &Self) -> Result<(), Error> {
         if self.bits() != other.bits() {
             return Err(Error::Incompatible);
@@ -119,38 +132,44 @@ impl BlockedFilter {
         self.blocks.fill(Block::default());
     }
 
-    /// About how many distinct items went in, from the bits that are set; infinite if all are.
+    /// Estimates how many distinct items were inserted, from the number of bits that are set. The
+    /// estimate is infinite if every bit is set.
     pub fn estimated_items(&self) -> f64 {
-        let (set, bits) =
-            (self.words().map(|word| f64::from(word.count_ones())), self.bits() as f64);
-        (-set.sum::<f64>() / bits).ln_1p() / (-8.0 / bits).ln_1p()
+        let set: f64 = self.words().map(|word| f64::from(word.count_ones())).sum();
+        let bits = self.bits() as f64;
+        (-set / bits).ln_1p() / (-8.0 / bits).ln_1p()
     }
 
-    /// The chance, as the filter is now, that an absent item is found.
+    /// Estimates the current false positive rate, from the bits that are set.
     pub fn estimated_rate(&self) -> f64 {
-        let all_set = |block: &Block| block.0.map(|word| f64::from(word.count_ones()) / 32.0);
-        let rates = self.blocks.iter().map(|block| all_set(block).iter().product::<f64>());
+        let fill_ratios = |block: &Block| block.0.map(|word| f64::from(word.count_ones()) / 32.0);
+        let rates = self.blocks.iter().map(|block| fill_ratios(block).iter().product::<f64>());
         rates.sum::<f64>() / self.blocks.len() as f64
     }
 
+    /// The words of all the blocks, in order.
     pub(crate) fn words(&self) -> impl Iterator<Item = u32> {
         self.blocks.iter().flat_map(|block| block.0)
     }
 }
 
+/// Hashes `items` into the start of `buffer`, and returns that part of it.
 #[inline]
 fn hash_into<'a>(buffer: &'a mut [u64], items: &[impl Item]) -> &'a [u64] {
     buffer.iter_mut().zip(items).for_each(|(hash, item)| *hash = BlockedFilter::hash(item));
     &buffer[..items.len()]
 }
 
-/// The rate at a mean of `load` items a block. A block's own count follows Poisson's distribution.
+/// The false positive rate when blocks hold `load` items on average. The number of items in one
+/// block follows a Poisson distribution, so this sums the rate of a block over that distribution.
 fn expected_rate(load: f64) -> f64 {
-    // Beyond this the filter is all but full, and the first term below underflows.
+    // Above this load nearly every bit is set, and `exp(-load)` comes close to underflowing.
     if load > 500.0 {
         return 1.0;
     }
-    let (mut chance, mut rate) = ((-load).exp(), 0.0);
+    // The probability that a block holds exactly `items` items, starting from none.
+    let mut chance = (-load).exp();
+    let mut rate = 0.0;
     for items in 1..1_000 {
         chance *= load / f64::from(items);
         rate += chance * (1.0 - (31.0_f64 / 32.0).powi(items)).powi(8);

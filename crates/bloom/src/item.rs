@@ -1,14 +1,17 @@
-//! What can go into a filter.
+//! The types that can be inserted into a filter, and how they are hashed.
 
-/// Something with defined bytes, which are the same on every platform.
+/// A value that can be inserted into a filter. Its bytes are the same on every platform, which
+/// `std::hash::Hash` does not promise.
 ///
-/// A string is its UTF-8. An integer is its value as eight little-endian bytes whatever its type, so
-/// `7_u32` finds `7_u64`; only a 128-bit one that does not fit takes sixteen.
+/// A string's bytes are its UTF-8. An integer's are its value as eight little-endian bytes,
+/// whatever its type, so looking up `7_u32` finds `7_u64`. A 128-bit integer that does not fit
+/// takes sixteen.
 pub trait Item {
-    /// Shows the bytes to `read`.
+    /// Calls `read` with the item's bytes, and returns its result.
     fn with_bytes<R>(&self, read: impl FnOnce(&[u8]) -> R) -> R;
 
-    /// Two independent hashes: the low and high halves of the bytes' XXH3-128.
+    /// Returns the two independent hashes that double hashing needs: the low and high halves of the
+    /// XXH3-128 of the item's bytes.
     #[inline]
     fn hashes(&self, seed: u64) -> [u64; 2] {
         let hash = self.with_bytes(|bytes| xxhash_rust::xxh3::xxh3_128_with_seed(bytes, seed));
@@ -35,6 +38,7 @@ impl<const N: usize> Item for [u8; N] {
     }
 }
 
+/// Implements `Item` for each listed type, with the given body for `with_bytes`.
 macro_rules! items {
     ($($type:ty),+ => |$item:ident, $read:ident| $body:expr) => {$(
         #[allow(clippy::useless_asref, clippy::unnecessary_cast, reason = "one body, many types")]

@@ -1,11 +1,12 @@
-//! The classic filter, with atomic words.
+//! The classic Bloom filter with atomic words, for many threads.
 //!
-//! Bits are only ever set, so there is nothing to lock: an atomic OR cannot lose another thread's.
-//! Relaxed order is enough, because whatever tells a thread of an insert also makes its bits visible.
+//! Bits are only ever set, so no lock is needed: an atomic OR cannot erase another thread's bit.
+//! Relaxed ordering is enough, because any synchronisation that tells a thread about an insert also
+//! makes that insert's bits visible to it.
 
 use checked_sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use crate::filter::{all_set, filled, word_and_mask};
+use crate::filter::{all_set, try_filled_vec, word_and_mask};
 use crate::{Error, Item, Shape};
 
 /// A Bloom filter that threads share through `&self`, with no lock.
@@ -16,22 +17,26 @@ pub struct SharedFilter {
 }
 
 impl SharedFilter {
-    /// An empty filter that holds `items` at a false positive `rate`.
+    /// Creates an empty filter that has the false positive `rate` once it holds `items` items.
     ///
     /// # Errors
-    /// If [`Shape::new`] refuses them, or there is not the memory.
+    /// If [`Shape::new`] rejects the arguments, or the memory cannot be allocated.
     pub fn new(items: usize, rate: f64) -> Result<Self, Error> {
         let shape = Shape::new(items, rate)?;
-        Ok(Self { shape, seed: 0, words: filled(shape.bits / 64, || AtomicU64::new(0))? })
+        Ok(Self { shape, seed: 0, words: try_filled_vec(shape.bits / 64, || AtomicU64::new(0))? })
     }
 
-    /// Adds an item, and tells whether it was certainly new. Once this returns, every thread finds
-    /// it. Of threads that insert one new item at once, more than one may be told that it was new.
+    /// Adds an item. Returns `true` if it was certainly new, and `false` if it was probably
+    /// present.
+    ///
+    /// Once this returns, every thread finds the item. If several threads insert the same new item
+    /// at once, more than one of them may get `true`.
     #[inline]
     pub fn insert(&self, item: impl Item) -> bool {
         let mut was_new = false;
         for (word, mask) in self.shape.positions(item.hashes(self.seed)).map(word_and_mask) {
-            // A write takes the cache line from every other core, so look first.
+            // A write invalidates this cache line on every other core, so skip it if the bit is
+            // set.
             if self.words[word].load(Relaxed) & mask == 0 {
                 was_new |= self.words[word].fetch_or(mask, Relaxed) & mask == 0;
             }
@@ -39,7 +44,7 @@ impl SharedFilter {
         was_new
     }
 
-    /// `false` if no insert of the item has returned, and `true` if one probably has.
+    /// Returns `true` if an insert of the item has finished, and otherwise probably `false`.
     #[inline]
     pub fn contains(&self, item: impl Item) -> bool {
         all_set(self.shape, item.hashes(self.seed), |word| self.words[word].load(Relaxed))

@@ -1,4 +1,4 @@
-//! A cache's settings.
+//! The builder, which collects and checks the settings of a cache.
 
 use std::fmt;
 use std::sync::OnceLock;
@@ -12,10 +12,11 @@ use crate::listener::Listener;
 use crate::shard::Shard;
 use crate::{Cache, Cause, Clock, ConfigError, Policy, RandomState};
 
-/// A policy needs this many entries to choose well among.
-const ENTRIES_A_SHARD: u64 = 128;
+/// By default there is one shard per this many entries, since a policy needs that many to choose
+/// well.
+const ENTRIES_PER_SHARD: u64 = 128;
 const MAX_DEFAULT_SHARDS: u64 = if CHECKING { 2 } else { 64 };
-/// A weight does not say how many entries there will be, and they may be few.
+/// The default for a cache with a weigher is lower, because its entries may be few and heavy.
 const MAX_WEIGHED_SHARDS: u64 = if CHECKING { 2 } else { 16 };
 
 type Measure<K, V, T> = Box<dyn Fn(&K, &V) -> T + Send + Sync>;
@@ -41,7 +42,7 @@ pub struct Builder<K, V, S = RandomState> {
 }
 
 impl<K, V> Cache<K, V> {
-    /// Starts to build a cache.
+    /// Returns a [`Builder`], to create a cache with expiry, weights, a listener or another policy.
     pub fn builder() -> Builder<K, V> {
         Builder {
             settings: Settings {
@@ -64,15 +65,16 @@ impl<K, V> Cache<K, V> {
         Self::builder().capacity(capacity).build().expect("the defaults are valid")
     }
 
-    /// A cache that never evicts. It is for keys that no stranger chooses.
+    /// Creates a cache that never evicts. Use it only if you control the set of keys: keys that
+    /// clients choose could fill your memory.
     pub fn unbounded() -> Self {
         Self::new(u64::MAX)
     }
 }
 
 impl<K, V, S> Builder<K, V, S> {
-    /// The most entries, or with a [`weigher`](Self::weigher) the most weight, in the whole cache.
-    /// Memory follows the entries, and not this.
+    /// Sets the maximum number of entries in the whole cache, or with a [`weigher`](Self::weigher)
+    /// their maximum total weight. Memory is allocated as entries are added, not in advance.
     pub fn capacity(self, capacity: u64) -> Self {
         Self { capacity: Some(capacity), ..self }
     }
@@ -83,18 +85,21 @@ impl<K, V, S> Builder<K, V, S> {
         self
     }
 
-    /// An entry expires this long after it was last put or loaded.
+    /// Sets the time to live (TTL): an entry expires this long after it was last put or loaded.
+    #[doc(alias = "ttl")]
     pub fn time_to_live(mut self, lifetime: Duration) -> Self {
         self.settings.time_to_live = lifetime.into();
         self
     }
 
-    /// An entry expires this long after it was last used, if its lifetime has not ended before.
+    /// Sets the time to idle: an entry expires this long after its last access, unless its TTL ends
+    /// first.
     pub fn time_to_idle(self, idle: Duration) -> Self {
         Self { time_to_idle: idle.into(), ..self }
     }
 
-    /// Gives each entry its own lifetime, when it is put or loaded. A time to live caps it.
+    /// Gives each entry its own TTL, which `lifetime` computes when the entry is put or loaded. If
+    /// [`time_to_live`](Self::time_to_live) is also set, the shorter of the two applies.
     pub fn expire_after(
         mut self,
         lifetime: impl Fn(&K, &V) -> Duration + Send + Sync + 'static,
@@ -103,11 +108,13 @@ impl<K, V, S> Builder<K, V, S> {
         self
     }
 
-    /// Hands every entry that leaves to `listener`, exactly once, with the cause.
+    /// Sets a removal listener, which is called exactly once for every entry that is removed, with
+    /// the cause.
     ///
     /// It runs on the thread whose call removed the entry, before that call returns and outside all
-    /// locks, so it may call the cache. Meanwhile other threads go on: they may miss on the key, or
-    /// report a later value of it first. So a write-back cache should version its values.
+    /// locks, so it may call the cache. Other threads carry on meanwhile: they may miss on the key,
+    /// or report a newer value of it to the listener first. So a write-back cache should version
+    /// its values.
     ///
     /// ```
     /// use cache::{Cache, Cause};
@@ -130,13 +137,15 @@ impl<K, V, S> Builder<K, V, S> {
         self
     }
 
-    /// Sets which entry leaves to make room.
+    /// Sets the eviction policy. The default is [`Policy::Adaptive`].
     pub fn policy(self, policy: Policy) -> Self {
         Self { policy, ..self }
     }
 
-    /// Sets the number of locks, each with its own order of victims. By default there is one for each
-    /// 128 of the capacity, up to 64, or with a weigher up to 16. A resize does not change it.
+    /// Sets the number of shards. Each has its own lock and its own eviction order.
+    ///
+    /// By default there is one shard per 128 of the capacity, up to 64, or up to 16 with a weigher.
+    /// [`Cache::resize`] does not change the number.
     pub fn shards(self, shards: usize) -> Self {
         Self { shards: Some(shards), ..self }
     }
@@ -146,21 +155,21 @@ impl<K, V, S> Builder<K, V, S> {
         Self { clock: Some(clock.into()), ..self }
     }
 
-    /// Hashes with something other than foldhash under a random seed.
+    /// Sets the hasher for keys. The default is [`RandomState`], which is seeded at random.
     pub fn hasher<T>(self, hasher: T) -> Builder<K, V, T> {
         let Self { settings, capacity, time_to_idle, policy, shards, clock, .. } = self;
         Builder { settings, capacity, time_to_idle, policy, shards, clock, hasher }
     }
 
-    /// The cache.
+    /// Creates the cache.
     ///
     /// # Errors
-    /// If there is no capacity, or a time or the number of shards is out of range.
+    /// If no capacity was set, an expiry time is zero, or the number of shards is out of range.
     pub fn build(self) -> Result<Cache<K, V, S>, ConfigError> {
         let Self { settings, time_to_idle, policy, hasher, .. } = self;
         let capacity = self.capacity.ok_or(ConfigError::NoCapacity)?;
         let most = if settings.weigher.is_some() { MAX_WEIGHED_SHARDS } else { MAX_DEFAULT_SHARDS };
-        let shards = self.shards.unwrap_or((capacity / ENTRIES_A_SHARD).clamp(1, most) as usize);
+        let shards = self.shards.unwrap_or((capacity / ENTRIES_PER_SHARD).clamp(1, most) as usize);
         if !(1..=4_096).contains(&shards) {
             return Err(ConfigError::Shards);
         }

@@ -17,10 +17,10 @@ use crate::{Cause, Clock, RandomState, Statistics};
 
 type PaddedShard<K, V> = CachePadded<SpinLock<Shard<K, V>>>;
 
-/// A bounded map that threads share through `&self`, or an `Arc`.
+/// A bounded map that threads share through `&self`, or in an `Arc`.
 ///
-/// A read gives a clone of the value, made under a shard's lock, so keep a large value in an `Arc`.
-/// That `Clone`, and a key's `Clone`, `Hash` and `Eq`, must not call the cache.
+/// A read returns a clone of the value, which is made under a shard's lock, so store large values
+/// in an `Arc`. A value's `Clone`, and a key's `Clone`, `Hash` and `Eq`, must not call the cache.
 pub struct Cache<K, V, S = RandomState> {
     pub(crate) shards: Box<[PaddedShard<K, V>]>,
     pub(crate) hasher: S,
@@ -37,7 +37,8 @@ pub(crate) enum Lookup<V> {
 }
 
 impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
-    /// The value of `key`. This is a use.
+    /// Returns a clone of the value of `key`. Counts as an access, for eviction and for the time to
+    /// idle.
     #[inline]
     pub fn get<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Option<V>
     where
@@ -47,7 +48,8 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
         self.get_hashed(self.hasher.hash_one(key), key)
     }
 
-    /// The value of `key`. This is no use, and is not counted in the statistics.
+    /// Returns a clone of the value of `key`. Does not count as an access, so the eviction order,
+    /// the idle time and the statistics are unchanged.
     pub fn peek<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Option<V>
     where
         K: Borrow<Q>,
@@ -56,7 +58,8 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
         self.look_at(key, V::clone)
     }
 
-    /// Whether `key` has a value. This is no use.
+    /// Returns whether `key` has an unexpired value. Does not count as an access.
+    #[doc(alias = "contains_key")]
     pub fn contains<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> bool
     where
         K: Borrow<Q>,
@@ -64,7 +67,9 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
         self.look_at(key, |_| ()).is_some()
     }
 
-    /// Removes `key`, and tells whether it had a value. A load of it that is under way is not stored.
+    /// Removes `key`, and returns whether it had a value. If the key is being loaded, the result of
+    /// that load is not stored.
+    #[doc(alias = "remove")]
     pub fn invalidate<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> bool
     where
         K: Borrow<Q>,
@@ -118,7 +123,8 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
     {
         let mut now = None;
         let found = if shard.deadlines.is_used() {
-            // Reading the clock holds up all that follows, so it is done while the entry is fetched.
+            // Reading the clock holds up all that follows, so it is done while the entry is
+            // fetched.
             shard.entries.find_while(hash, key, || now = Some(self.now()))
         } else {
             shard.entries.find(hash, key)
@@ -165,21 +171,22 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
 }
 
 impl<K, V, S> Cache<K, V, S> {
-    /// The most entries, or with a weigher the most weight, that it will hold.
+    /// Returns the maximum number of entries, or with a weigher their maximum total weight.
     pub fn capacity(&self) -> u64 {
         self.budget.capacity()
     }
 
-    /// Its totals.
+    /// Returns the counts of hits, misses, loads and removals since the cache was built.
     pub fn statistics(&self) -> Statistics {
         self.shards.iter().fold(Statistics::default(), |sum, shard| sum + shard.lock().statistics())
     }
 
-    /// Stirred, so that a hasher with weak high bits still uses every shard.
+    /// Locks the shard that `hash` belongs to. The hash is mixed first, so that a hasher with weak
+    /// high bits still uses every shard.
     #[inline(always)]
     pub(crate) fn lock(&self, hash: u64) -> SpinGuard<'_, Shard<K, V>> {
-        let stirred = hash.wrapping_mul(0xd6e8_feb8_6659_fd93) >> 32;
-        self.shards[((stirred * self.shards.len() as u64) >> 32) as usize].lock()
+        let mixed = hash.wrapping_mul(0xd6e8_feb8_6659_fd93) >> 32;
+        self.shards[((mixed * self.shards.len() as u64) >> 32) as usize].lock()
     }
 
     #[inline(always)]

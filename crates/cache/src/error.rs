@@ -1,10 +1,10 @@
-//! What can be wrong with a cache's settings.
+//! The errors in a cache's configuration.
 
-/// Settings with which no cache can be built.
+/// Why [`Builder::build`](crate::Builder::build) rejected its settings.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ConfigError {
-    /// A cache with no bound must be asked for.
+    /// No capacity was set. For an unbounded cache, set it to `u64::MAX`.
     #[error("a cache needs a capacity: for no bound, give u64::MAX")]
     NoCapacity,
     /// A time to live or to idle is zero.

@@ -37,16 +37,19 @@ enum Plan {
 }
 
 impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
-    /// Stores an entry. This is a use, and a load of the key that is under way is not stored.
+    /// Stores `value` under `key`, and evicts other entries if it needs room. Counts as an access. If the
+    /// key is being loaded, the result of that load is not stored.
     ///
-    /// Gives `false` if the entry is heavier than the whole capacity. The key then has no value.
+    /// Returns `false` if the entry is heavier than the whole capacity. The key then has no value.
+    #[doc(alias = "insert")]
     #[inline]
     pub fn put(&self, key: K, value: V) -> bool {
         let lifetime = self.lifetime_of(&key, &value);
         self.store(self.arrival(self.hasher.hash_one(&key), key, value, lifetime))
     }
 
-    /// Like [`put`](Self::put), with a lifetime of its own in place of the builder's.
+    /// Like [`put`](Self::put), but the entry has `lifetime` as its time to live (TTL), in place of the
+    /// one that the builder set.
     pub fn put_for(&self, key: K, value: V, lifetime: Duration) -> bool {
         self.clock.get_or_init(Clock::system);
         self.store(self.arrival(self.hasher.hash_one(&key), key, value, lifetime.into()))

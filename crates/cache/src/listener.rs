@@ -16,16 +16,18 @@ pub(crate) fn is_listening() -> bool {
     IS_LISTENING.get()
 }
 
-/// Why an entry left.
+/// Why an entry was removed from the cache, as told to the [listener](crate::Builder::listener).
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Cause {
-    /// To make room.
+    /// It was evicted to keep the cache within its capacity.
     Evicted,
-    /// Its time was up. This is the cause even if it was a `put` or an `invalidate` that found it.
+    /// Its time to live or to idle had ended. This is the cause even if a `put` or an `invalidate`
+    /// of its key is what removed it.
     Expired,
-    /// Its key was put again.
+    /// A new value was put under its key.
     Replaced,
-    /// It was invalidated.
+    /// `invalidate` or `invalidate_all` removed it.
     Invalidated,
     /// It is heavier than the whole capacity, and was never stored.
     Refused,

@@ -1,11 +1,13 @@
-//! Loading a missing key once, however many callers want it.
+//! Single flight: loading a missing key once, however many callers want it.
 //!
-//! **The idea.** The first caller to miss notes a load under the same lock as its lookup, and later
-//! callers wait for that. The loader runs outside all locks. Its value is stored only if the note is
-//! still there: a put or an invalidation takes it away, since the value may by then be stale.
+//! **The idea.** The first caller to miss registers an in-flight load, under the same lock as its
+//! lookup, and later callers wait for that load. The loader runs outside all locks. Its value is
+//! stored only if the load is still registered: a put or an invalidation cancels it, because the
+//! value may by then be stale.
 //!
-//! **The trade-off.** Waiters share a failure. If each tried in turn, the last of a thousand would
-//! wait out a thousand timeouts. But a panic or a cancellation is no answer, so then one takes over.
+//! **The trade-off.** Waiters share the loader's error. If each retried in turn, the last of a
+//! thousand would wait for a thousand timeouts. But a panic or a dropped future gives no result, so
+//! then one waiter takes over.
 
 use std::any::Any;
 use std::hash::{BuildHasher, Hash};
@@ -38,13 +40,17 @@ enum Turn<V> {
 }
 
 impl<K: Hash + Eq + Clone, V: Clone, S: BuildHasher> Cache<K, V, S> {
-    /// The value of `key`, from `loader` if it has none. While another caller loads it, this blocks.
+    /// Returns the value of `key`, after loading it with `loader` if it is absent.
     ///
-    /// A loader may load other keys. Its own is an error, but that is not seen through another thread
-    /// or task: loads that wait for each other in a circle are unsupported.
+    /// This is single flight: if several callers miss the same key at once, one runs its loader,
+    /// and the others block until they can share its result. That prevents a cache stampede.
+    ///
+    /// A loader may load other keys. If it loads its own key, it gets [`LoadError::OwnKey`]. That
+    /// check does not follow work onto another thread or task, so loads that wait for each other
+    /// there can deadlock.
     ///
     /// # Errors
-    /// If the loader fails, be it this call's or the one that it waited for.
+    /// If this call's loader fails, or the loader that it waited for does.
     #[inline]
     pub fn get_or_load<E: Send + Sync + 'static>(
         &self,
@@ -56,11 +62,12 @@ impl<K: Hash + Eq + Clone, V: Clone, S: BuildHasher> Cache<K, V, S> {
             .map_or_else(|| block_on(self.load(hash, key, async { loader() })), Ok)
     }
 
-    /// [`get_or_load`](Self::get_or_load), on any async runtime. `loader` is polled only if this call
-    /// is the one to load. Dropping the future hands the load to a waiter, or gives up the wait.
+    /// Like [`get_or_load`](Self::get_or_load), on any async runtime. `loader` is polled only if
+    /// this call is the one that loads. If the future is dropped while it loads, one of the waiters
+    /// takes over.
     ///
     /// # Errors
-    /// The same.
+    /// If this call's loader fails, or the loader that it waited for does.
     pub async fn get_or_load_async<E: Send + Sync + 'static>(
         &self,
         key: K,

@@ -2,26 +2,27 @@
 
 use std::ops::Add;
 
-/// A cache's totals. Each shard counts under its own lock, so they cost next to nothing.
+/// Counts of what a cache has done since it was built. Each shard keeps its own, under a lock that
+/// the call already holds, so counting costs almost nothing.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Statistics {
     /// Calls of `get` or `get_or_load` that found a value.
     pub hits: u64,
-    /// Those that did not.
+    /// Calls of `get` or `get_or_load` that found no value.
     pub misses: u64,
     /// Loaders that were started.
     pub loads: u64,
-    /// Those that failed, panicked or were cancelled.
+    /// Loaders that failed, panicked or were cancelled.
     pub failed_loads: u64,
-    /// Entries that left to make room.
+    /// Entries that were evicted to keep the cache within its capacity.
     pub evictions: u64,
-    /// Entries that left because their time was up.
+    /// Entries that were removed because they had expired.
     pub expirations: u64,
 }
 
 impl Statistics {
-    /// The share of lookups that hit, from 0 to 1. It is 0 before the first.
+    /// The fraction of lookups that were hits, from 0 to 1. It is 0 before the first lookup.
     pub fn hit_ratio(&self) -> f64 {
         self.hits as f64 / (self.hits + self.misses).max(1) as f64
     }

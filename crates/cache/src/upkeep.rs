@@ -12,7 +12,7 @@ pub(crate) const CALLS_A_PATROL: u32 = if CHECKING { 2 } else { 256 };
 const ENTRIES_A_STEP: usize = 512;
 
 impl<K, V, S> Cache<K, V, S> {
-    /// The number of entries. Expired ones are not counted, because it [sweeps](Self::sweep) first.
+    /// Returns the number of entries. It calls [`sweep`](Self::sweep) first, so none of them has expired.
     pub fn len(&self) -> usize {
         if self.settings.weigher.is_none() {
             return self.weight() as usize;
@@ -26,14 +26,15 @@ impl<K, V, S> Cache<K, V, S> {
         self.weight() == 0
     }
 
-    /// The weight of all entries, after a [sweep](Self::sweep). It is never above the capacity.
+    /// Returns the total weight of the entries, which is never above the capacity. It calls
+    /// [`sweep`](Self::sweep) first. Without a weigher, each entry weighs 1.
     pub fn weight(&self) -> u64 {
         self.sweep();
         self.budget.used()
     }
 
-    /// Removes every expired entry now. Ordinary calls do that bit by bit, so this is for a cache
-    /// that has gone idle.
+    /// Removes every expired entry now. Ordinary calls remove them a few at a time, so this is needed
+    /// only to free the memory of a cache that gets no calls.
     pub fn sweep(&self) {
         if self.clock.get().is_none() {
             return;
@@ -50,12 +51,13 @@ impl<K, V, S> Cache<K, V, S> {
         }
     }
 
-    /// Removes every entry. No load that is under way is stored.
+    /// Removes every entry. The results of loads that are in progress are not stored.
     pub fn invalidate_all(&self) {
         self.empty(Cause::Invalidated);
     }
 
-    /// Hands every entry to the listener, as at shutdown. Dropping the cache does so too.
+    /// Removes every entry, and passes each to the listener with [`Cause::Drained`], as a write-back cache
+    /// needs at shutdown. Dropping the cache does the same.
     pub fn drain(&self) {
         self.empty(Cause::Drained);
     }
@@ -70,10 +72,10 @@ impl<K, V, S> Cache<K, V, S> {
         self.shards.iter().for_each(|shard| shard.lock().shrink());
     }
 
-    /// Clones of the live entries, in no order. This is no use of them.
+    /// Iterates over clones of the unexpired entries, in no particular order. Does not count as an access.
     ///
     /// It copies one shard at a time and holds no lock between items, so the loop may call the cache.
-    /// An entry that is there throughout is given exactly once.
+    /// An entry that is present during the whole iteration is returned exactly once.
     pub fn iter(&self) -> impl Iterator<Item = (K, V)>
     where
         K: Clone,

@@ -1,4 +1,5 @@
-//! How even a ring is, by its points and by its hash; and how many keys a new node moves.
+//! How evenly a ring spreads keys, by its number of virtual nodes and by its hash function; and how
+//! many keys move when a node joins.
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU16;
@@ -23,7 +24,8 @@ fn owners(ring: &Ring<String>) -> Vec<Option<String>> {
     keys().map(|key| ring.get(key.as_str()).cloned()).collect()
 }
 
-/// The same ring by hand, so that the hash can be another.
+/// The owner of each key on a minimal ring that is built here, so that it can use any hash
+/// function.
 fn owners_by(hash: fn(&[u8]) -> u64, names: &[String]) -> Vec<Option<String>> {
     let points =
         |name| (0..200).map(move |point| (hash(format!("{name}#{point}").as_bytes()), name));
@@ -34,13 +36,15 @@ fn owners_by(hash: fn(&[u8]) -> u64, names: &[String]) -> Vec<Option<String>> {
     keys().map(owner).collect()
 }
 
+/// FNV-1a with no final mixing step, so similar inputs get similar hashes.
 fn bare_fnv_1a(bytes: &[u8]) -> u64 {
     bytes.iter().fold(0xcbf2_9ce4_8422_2325, |state, byte| {
         (state ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3)
     })
 }
 
-/// In per cent, as a mean over several clusters of five.
+/// How far the most uneven of five nodes is from its fair share, in per cent, averaged over several
+/// clusters.
 fn worst_node(place: impl Fn(&[String]) -> Vec<Option<String>>) -> f64 {
     let worst = |cluster| {
         let names: Vec<_> = (0..5).map(|node| format!("c{cluster}n{node}")).collect();
@@ -56,16 +60,21 @@ fn worst_node(place: impl Fn(&[String]) -> Vec<Option<String>>) -> f64 {
 fn main() {
     let by_points = [1, 10, 100, 500, 2_000]
         .map(|points| (points, worst_node(|names| owners(&ring(names, points)))));
-    chart("How far the worst of 5 nodes is from its share, by points a node", "%", by_points);
+    chart(
+        "How far the worst of 5 nodes is from its share, by virtual nodes per node",
+        "%",
+        by_points,
+    );
     let hashes = [("bare FNV-1a", bare_fnv_1a as fn(&[u8]) -> u64), ("this ring's hash", hash)];
     chart(
-        "The same at 200 points, by hash",
+        "The same at 200 virtual nodes, by hash",
         "%",
         hashes.map(|(name, hash)| (name, worst_node(|names| owners_by(hash, names)))),
     );
 
     let names: Vec<_> = (0..6).map(|node| format!("n{node}")).collect();
-    let (before, after) = (owners(&ring(&names[..5], 500)), owners(&ring(&names, 500)));
+    let before = owners(&ring(&names[..5], 500));
+    let after = owners(&ring(&names, 500));
     let on_the_ring = before.iter().zip(&after).filter(|(before, after)| before != after).count();
     let by_modulo =
         keys().map(|key| hash(key.as_bytes())).filter(|hash| hash % 5 != hash % 6).count();

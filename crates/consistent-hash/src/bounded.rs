@@ -1,13 +1,18 @@
-//! Consistent hashing with bounded loads, after Mirrokni, Thorup and Zadimoghaddam.
+//! Consistent hashing with bounded loads, after the paper of that name by Mirrokni, Thorup and
+//! Zadimoghaddam (2016).
 
 use crate::{ConfigError, Ring, Scheme};
 
-/// The factor is taken to this many parts, or 1.1 x 100 / 10 would round up to 12.
-const PARTS: f64 = 1e6;
+/// The load factor is rounded to millionths, so that capacities can be computed in integers. In
+/// floating point, 1.1 x 100 keys / 10 nodes is just over 11, and would round up to 12.
+const FACTOR_SCALE: f64 = 1e6;
 
 impl<N: AsRef<[u8]>, S: Scheme> Ring<N, S> {
-    /// A node for each of `keys`, such that none gets over `factor` times its share by weight,
-    /// rounded up. A key whose owner is full goes on round the ring, so earlier keys come first.
+    /// Assigns a node to each of `keys`, so that no node gets more than `factor` times its fair
+    /// share by weight, rounded up. This is consistent hashing with bounded loads.
+    ///
+    /// Keys are placed in order. A key whose owner is full goes to the next node on the ring that
+    /// has room, so earlier keys are likelier to get their usual owner.
     ///
     /// ```
     /// let ring: consistent_hash::Ring<_> = ["a", "b"].into_iter().collect();
@@ -23,21 +28,23 @@ impl<N: AsRef<[u8]>, S: Scheme> Ring<N, S> {
             return Err(ConfigError::LoadFactor);
         }
         let table = self.table().ok_or(ConfigError::NoNodes)?;
-        let mut room = self.caps(keys.len(), factor);
-        let place = |key| {
-            let open = table.walk(self.position(key)).find(|member| room[*member] > 0);
-            let member = open.expect("the caps add up to at least the number of keys");
-            room[member] -= 1;
+        let mut remaining = self.capacities(keys.len(), factor);
+        let assign_one = |key| {
+            let with_room = table.walk(self.position(key)).find(|member| remaining[*member] > 0);
+            let member = with_room.expect("the capacities add up to at least the number of keys");
+            remaining[member] -= 1;
             &self.members[member].node
         };
-        Ok(keys.iter().map(place).collect())
+        Ok(keys.iter().map(assign_one).collect())
     }
 
-    fn caps(&self, keys: usize, factor: f64) -> Vec<u128> {
-        let all_points: u128 = self.members.iter().map(|member| u128::from(member.points)).sum();
-        let parts = ((factor * PARTS).round() as u128).saturating_mul(keys as u128);
-        let cap =
-            |points: u32| parts.saturating_mul(points.into()).div_ceil(all_points * PARTS as u128);
-        self.members.iter().map(|member| cap(member.points)).collect()
+    /// The most keys that each member may be given, in the order of `members`.
+    fn capacities(&self, keys: usize, factor: f64) -> Vec<u128> {
+        let total_points: u128 = self.members.iter().map(|member| u128::from(member.points)).sum();
+        let scaled_keys = ((factor * FACTOR_SCALE).round() as u128).saturating_mul(keys as u128);
+        let capacity = |points: u32| {
+            scaled_keys.saturating_mul(points.into()).div_ceil(total_points * FACTOR_SCALE as u128)
+        };
+        self.members.iter().map(|member| capacity(member.points)).collect()
     }
 }

@@ -1,22 +1,26 @@
-//! Where keys and nodes lie on the ring. Users' data is placed by this, so it must never change.
+//! The hash functions that give keys and points (virtual nodes) their positions on the ring.
+//!
+//! They decide which server holds a user's data, so their results must never change.
 
-/// XXH3 with 64 bits and no seed.
+/// The ring's default hash function: XXH3, with 64 bits and no seed.
 #[inline]
 pub fn hash(bytes: &[u8]) -> u64 {
     xxhash_rust::xxh3::xxh3_64(bytes)
 }
 
-/// Gives keys and nodes their positions. The ring uses the top 40 bits of each.
+/// A way to compute the positions of keys, and of nodes' points (virtual nodes), on a ring. The
+/// ring uses only the top 40 bits of each position.
 pub trait Scheme {
     /// The position of a key.
     fn position(key: &[u8]) -> u64;
 
-    /// The first `count` points of the node with this name.
+    /// The positions of the first `count` points of the node with this name.
     fn points(name: &[u8], count: u32) -> impl Iterator<Item = u64>;
 }
 
-/// The default. A key lies at its [`hash`]. Point `i` of a node lies at the hash of its name followed
-/// by `i` as four little-endian bytes, whose fixed width keeps `n1` + `10` apart from `n11` + `0`.
+/// The default scheme. A key's position is its [`hash`]. The position of a node's point `i` is the
+/// hash of the node's name followed by `i` as four little-endian bytes. That fixed width keeps
+/// point 10 of `n1` distinct from point 0 of `n11`.
 #[derive(Debug, Clone, Copy)]
 pub struct Xxh3;
 
@@ -35,8 +39,9 @@ impl Scheme for Xxh3 {
     }
 }
 
-/// nginx's placement. A key lies at its CRC-32. A point is the CRC-32 of the server's host, a zero
-/// byte, its port, and its previous point as four little-endian bytes.
+/// nginx's variant of the ketama scheme. A key's position is its CRC-32. A point's position is the
+/// CRC-32 of the server's host, a zero byte, its port, and the previous point as four little-endian
+/// bytes.
 #[derive(Debug, Clone, Copy)]
 pub struct Ketama;
 
@@ -59,7 +64,8 @@ impl Scheme for Ketama {
     }
 }
 
-/// As nginx reads a `server` line: a socket's path or a name with no port has an empty port.
+/// Splits a server's name as nginx does. The port is empty for a Unix socket, or a name without
+/// one.
 fn host_and_port(name: &[u8]) -> (&[u8], &[u8]) {
     if let Some((scheme, path)) = name.split_at_checked(5)
         && scheme.eq_ignore_ascii_case(b"unix:")

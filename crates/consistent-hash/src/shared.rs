@@ -1,7 +1,7 @@
-//! A ring that changes while threads read it.
+//! A ring that can be changed while threads read it, by copy-on-write.
 //!
-//! A change is made to a copy, which then takes the original's place in one step. So a reader sees
-//! the ring before it or after it, never in between, and never waits while points are sorted.
+//! A change is made to a copy, which then replaces the original in one step. So a reader sees the
+//! ring either before the change or after it, and never has to wait while the points are sorted.
 
 use checked_sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard, lock};
 
@@ -20,14 +20,15 @@ use crate::{Ring, Scheme, Xxh3};
 #[derive(Debug)]
 pub struct SharedRing<N, S = Xxh3> {
     current: RwLock<Arc<Ring<N, S>>>,
-    /// Two changes that copied the same ring would lose one of them.
-    changing: Mutex<()>,
+    /// Held for the whole of an update. Two updates that copied the same ring would lose one
+    /// change.
+    update_lock: Mutex<()>,
 }
 
 impl<N: AsRef<[u8]> + Clone, S: Scheme + Clone> SharedRing<N, S> {
     /// Shares `ring`.
     pub fn new(ring: Ring<N, S>) -> Self {
-        Self { current: RwLock::new(ready(ring)), changing: Mutex::new(()) }
+        Self { current: RwLock::new(with_table_built(ring)), update_lock: Mutex::new(()) }
     }
 
     /// A clone of the node that owns `key`, unless the ring is empty.
@@ -35,20 +36,22 @@ impl<N: AsRef<[u8]> + Clone, S: Scheme + Clone> SharedRing<N, S> {
         self.read().get(key).cloned()
     }
 
-    /// The ring as it is now, for replicas, reports, or many lookups with no lock.
+    /// Returns the current ring, for replicas, reports, or many lookups with no lock. Later updates
+    /// do not affect it.
     pub fn snapshot(&self) -> Arc<Ring<N, S>> {
         Arc::clone(&self.read())
     }
 
-    /// Makes all of `change` as one step. If it panics, nothing changes. It may read this ring, but
-    /// must not update it.
+    /// Applies `change` atomically: readers see all of it or none. If it panics, the ring is
+    /// unchanged. `change` may read this `SharedRing`, but calling `update` from it is a deadlock.
     pub fn update<R>(&self, change: impl FnOnce(&mut Ring<N, S>) -> R) -> R {
-        let _one_at_a_time = lock(&self.changing);
-        // Holding the old ring also keeps it from being freed under the write lock.
+        let _only_writer = lock(&self.update_lock);
+        // Keeping `old` alive also means that it is freed after the write lock is released, so
+        // readers do not wait for that.
         let old = self.snapshot();
         let mut next = Ring::clone(&old);
         let result = change(&mut next);
-        let next = ready(next);
+        let next = with_table_built(next);
         *self.current.write().unwrap_or_else(PoisonError::into_inner) = next;
         result
     }
@@ -58,8 +61,8 @@ impl<N: AsRef<[u8]> + Clone, S: Scheme + Clone> SharedRing<N, S> {
     }
 }
 
-/// With its points sorted, so that no reader has to.
-fn ready<N: AsRef<[u8]>, S: Scheme>(ring: Ring<N, S>) -> Arc<Ring<N, S>> {
+/// Builds the ring's table of sorted points now, so that no reader has to.
+fn with_table_built<N: AsRef<[u8]>, S: Scheme>(ring: Ring<N, S>) -> Arc<Ring<N, S>> {
     ring.table();
     Arc::new(ring)
 }

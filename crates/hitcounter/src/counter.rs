@@ -1,9 +1,12 @@
-//! A window that threads share.
+//! A hit counter that threads share: striped atomic counters in front of a locked [`Window`].
 //!
-//! Nearly every hit falls in the same second as the one before. Such hits gather in a *lane*: one
-//! atomic word that holds both the second and a count, so a hit can never land in the wrong second.
-//! Any other hit, and every read, takes the lock and first moves what has gathered into the window.
-//! Threads are dealt different lanes, so they seldom write to the same cache line.
+//! Nearly every hit falls in the same second as the one before it. Such a hit takes no lock, and is
+//! added to a stripe: one atomic word that holds both a second and a count. Since the two change
+//! together, a hit can never be counted in the wrong second. Threads are assigned different
+//! stripes, as in Java's `LongAdder`, so they seldom write to the same cache line.
+//!
+//! Any other hit takes the lock, and first flushes its stripe into the window. A read flushes them
+//! all.
 
 use checked_sync::atomic::{AtomicU64, Ordering::Relaxed};
 use checked_sync::{CHECKING, Mutex, MutexGuard, lock};
@@ -12,26 +15,32 @@ use crossbeam_utils::CachePadded;
 use crate::ConfigError;
 use crate::window::Window;
 
-const LANES: usize = if CHECKING { 1 } else { 8 };
-/// A lane is the second, and below it this many bits of count.
+/// The number of stripes. Under a model checker there is one, so that all threads contend for it.
+const STRIPES: usize = if CHECKING { 1 } else { 8 };
+/// A stripe's low bits, this many, hold its count. The bits above them hold its second.
 const COUNT_BITS: u32 = 20;
 const COUNT_MASK: u64 = (1 << COUNT_BITS) - 1;
-/// Up to this many seconds, about a day and a half, all memory is taken at the start.
+/// For a window of up to this many seconds, about a day and a half, all memory is allocated at the
+/// start. A longer window allocates the rest as it needs it.
 const RESERVED_BUCKETS: u64 = 1 << 17;
 
-/// Counts the hits of the last `window` seconds.
+/// Counts the hits of the last `window` seconds. Threads share it through `&self`.
 ///
-/// Timestamps may come late. A late hit counts if it is inside the window that ends at the newest
-/// hit. A question about a time before the newest hit is answered for that hit's time.
+/// Timestamps may arrive out of order. A late hit is counted if it is inside the window that ends
+/// at the newest hit. A count for a time before the newest hit is taken at the time of that hit
+/// instead.
 #[derive(Debug)]
 pub struct HitCounter {
-    lanes: Box<[CachePadded<AtomicU64>; LANES]>,
-    settled: Mutex<Window>,
+    /// The recent hits that have not been flushed yet.
+    stripes: Box<[CachePadded<AtomicU64>; STRIPES]>,
+    /// All the other hits.
+    flushed: Mutex<Window>,
+    /// The length of the window, in seconds.
     window: u64,
 }
 
 impl HitCounter {
-    /// A counter for which a hit counts while it is under `window` seconds old.
+    /// Creates a counter in which a hit is counted while it is less than `window` seconds old.
     ///
     /// # Errors
     /// If `window` is zero.
@@ -39,9 +48,9 @@ impl HitCounter {
         if window == 0 {
             return Err(ConfigError::EmptyWindow);
         }
-        let lanes = Box::new([(); LANES].map(|()| AtomicU64::new(0).into()));
-        let settled = Mutex::new(Window::with_room_for(window.min(RESERVED_BUCKETS) as usize));
-        Ok(Self { lanes, settled, window })
+        let stripes = Box::new([(); STRIPES].map(|()| AtomicU64::new(0).into()));
+        let flushed = Mutex::new(Window::with_capacity(window.min(RESERVED_BUCKETS) as usize));
+        Ok(Self { stripes, flushed, window })
     }
 
     /// The window, in seconds.
@@ -58,11 +67,11 @@ impl HitCounter {
     /// Records several hits at once.
     #[inline]
     pub fn add(&self, timestamp: u64, hits: u64) {
-        let lane = &self.lanes[own_lane()];
-        let word = lane.load(Relaxed);
+        let stripe = &self.stripes[stripe_of_this_thread()];
+        let word = stripe.load(Relaxed);
         let fits = word >> COUNT_BITS == timestamp && hits <= COUNT_MASK - (word & COUNT_MASK);
-        if !fits || lane.compare_exchange(word, word + hits, Relaxed, Relaxed).is_err() {
-            self.add_under_lock(lane, timestamp, hits);
+        if !fits || stripe.compare_exchange(word, word + hits, Relaxed, Relaxed).is_err() {
+            self.add_under_lock(stripe, timestamp, hits);
         }
     }
 
@@ -71,48 +80,57 @@ impl HitCounter {
         self.count_last(timestamp, self.window)
     }
 
-    /// The hits that are under `span` seconds old. A span longer than the window is the window.
+    /// The hits that are less than `span` seconds old at `timestamp`. `span` is capped at the
+    /// window.
     pub fn count_last(&self, timestamp: u64, span: u64) -> u64 {
-        self.settle().count(span.min(self.window), timestamp)
+        self.flush_all().count(span.min(self.window), timestamp)
     }
 
-    /// The mean hits a second over the whole window.
+    /// The mean hits per second over the whole window.
     pub fn rate(&self, timestamp: u64) -> f64 {
         self.count(timestamp) as f64 / self.window as f64
     }
 
     /// The hits of each second of the window, oldest first.
     pub fn series(&self, timestamp: u64) -> impl Iterator<Item = u64> + use<> {
-        self.settle().clone().into_series(self.window, timestamp)
+        self.flush_all().clone().into_series(self.window, timestamp)
     }
 
+    /// The slow path of `add`: the stripe is for another second, is full, or was changed by another
+    /// thread.
     #[cold]
-    fn add_under_lock(&self, lane: &AtomicU64, timestamp: u64, hits: u64) {
-        let mut settled = lock(&self.settled);
-        // A timestamp too large for a lane always comes this way.
+    fn add_under_lock(&self, stripe: &AtomicU64, timestamp: u64, hits: u64) {
+        let mut flushed = lock(&self.flushed);
+        // Point the stripe at this second, so that the next hits take no lock. A timestamp that is
+        // too large to fit in a stripe takes the lock every time.
         if timestamp <= u64::MAX >> COUNT_BITS {
-            self.take_in(&mut settled, lane.swap(timestamp << COUNT_BITS, Relaxed));
+            self.flush(&mut flushed, stripe.swap(timestamp << COUNT_BITS, Relaxed));
         }
-        settled.add(self.window, timestamp, hits);
+        flushed.add(self.window, timestamp, hits);
     }
 
-    fn settle(&self) -> MutexGuard<'_, Window> {
-        let mut settled = lock(&self.settled);
-        for lane in self.lanes.iter().filter(|lane| lane.load(Relaxed) & COUNT_MASK != 0) {
-            self.take_in(&mut settled, lane.fetch_and(!COUNT_MASK, Relaxed));
+    /// Moves the hits of every stripe into the window, and returns the window still locked.
+    fn flush_all(&self) -> MutexGuard<'_, Window> {
+        let mut flushed = lock(&self.flushed);
+        for stripe in self.stripes.iter().filter(|stripe| stripe.load(Relaxed) & COUNT_MASK != 0) {
+            self.flush(&mut flushed, stripe.fetch_and(!COUNT_MASK, Relaxed));
         }
-        settled
+        flushed
     }
 
-    fn take_in(&self, settled: &mut Window, lane: u64) {
-        settled.add(self.window, lane >> COUNT_BITS, lane & COUNT_MASK);
+    /// Adds the hits in `word`, a value that was taken out of a stripe, to the window.
+    fn flush(&self, flushed: &mut Window, word: u64) {
+        flushed.add(self.window, word >> COUNT_BITS, word & COUNT_MASK);
     }
 }
 
-/// Any lane would be right, so which one a thread is dealt is nothing for a checker to see.
+/// The index of this thread's stripe. Stripes are assigned to threads in rotation.
+///
+/// Any stripe gives correct counts, so this uses std's atomic, which the model checkers do not
+/// explore.
 #[inline]
-fn own_lane() -> usize {
-    static DEALT: std::sync::atomic::AtomicUsize = std::sync::atomic::AtomicUsize::new(0);
-    thread_local!(static LANE: usize = DEALT.fetch_add(1, Relaxed));
-    LANE.with(|lane| lane % LANES)
+fn stripe_of_this_thread() -> usize {
+    static NEXT_STRIPE: std::sync::atomic::AtomicUsize = std::sync::atomic::AtomicUsize::new(0);
+    thread_local!(static STRIPE: usize = NEXT_STRIPE.fetch_add(1, Relaxed));
+    STRIPE.with(|stripe| stripe % STRIPES)
 }

@@ -1,6 +1,6 @@
-//! What can be wrong with a counter's settings.
+//! The errors in a counter's configuration.
 
-/// A window that cannot be counted over.
+/// Why a window, or its buckets, were rejected.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ConfigError {

@@ -1,4 +1,4 @@
-//! A counter for each key.
+//! A separate sliding-window count for each key, in a sharded map with a cap on the number of keys.
 
 use std::borrow::Borrow;
 use std::hash::Hash;
@@ -7,7 +7,7 @@ use std::time::Duration;
 use clock::Time;
 use sharded_map::{ShardedMap, Sweeper};
 
-use crate::tally::Tally;
+use crate::key_window::KeyWindow;
 use crate::{Buckets, Clock};
 
 /// The cap on keys unless [`KeyedCounter::with_max_keys`] sets another.
@@ -18,16 +18,17 @@ pub const DEFAULT_MAX_KEYS: usize = 1 << 20;
 #[error("the counter is at its cap on keys, so a new key's hit was not counted")]
 pub struct TooManyKeys;
 
-impl Sweeper<Tally> for Buckets {
-    fn is_idle(&self, tally: &Tally, now: Time) -> bool {
-        tally.is_idle(self.len, self.number(now))
+impl Sweeper<KeyWindow> for Buckets {
+    fn is_idle(&self, window: &KeyWindow, now: Time) -> bool {
+        window.is_idle(self.len, self.index_at(now))
     }
 }
 
-/// Counts hits for each key. A key with no hit left in the window is swept by ordinary calls.
+/// Counts hits for each key. A key with no hits left in the window is idle. Each call removes a few
+/// idle keys, so no background thread is needed.
 ///
-/// A key takes memory only for the buckets in which it had hits. At the cap, a new key is refused:
-/// no count is ever dropped to make room.
+/// A key takes memory only for the buckets in which it had hits. When the counter has its maximum
+/// number of keys, a new key is refused: a live count is never dropped to make room.
 ///
 /// ```
 /// use std::time::Duration;
@@ -41,25 +42,25 @@ impl Sweeper<Tally> for Buckets {
 /// ```
 #[derive(Debug)]
 pub struct KeyedCounter<K> {
-    tallies: ShardedMap<K, Tally, Buckets>,
+    windows: ShardedMap<K, KeyWindow, Buckets>,
     buckets: Buckets,
     clock: Clock,
 }
 
 impl<K: Hash + Eq> KeyedCounter<K> {
-    /// A counter on the system's clock, for up to [`DEFAULT_MAX_KEYS`].
+    /// A counter on the system's clock, for up to [`DEFAULT_MAX_KEYS`] keys.
     pub fn new(buckets: Buckets) -> Self {
         Self::with_max_keys(buckets, DEFAULT_MAX_KEYS)
     }
 
-    /// A counter on the system's clock, for up to `max_keys`.
+    /// A counter on the system's clock, for up to `max_keys` keys.
     pub fn with_max_keys(buckets: Buckets, max_keys: usize) -> Self {
         Self::with_clock(buckets, Clock::system(), max_keys)
     }
 
-    /// A counter on a clock of your choice, for up to `max_keys`.
+    /// A counter on a clock of your choice, for up to `max_keys` keys.
     pub fn with_clock(buckets: Buckets, clock: impl Into<Clock>, max_keys: usize) -> Self {
-        Self { tallies: ShardedMap::new(max_keys, |_| buckets), buckets, clock: clock.into() }
+        Self { windows: ShardedMap::new(max_keys, |_| buckets), buckets, clock: clock.into() }
     }
 
     /// Records one hit now, and returns the key's count.
@@ -90,12 +91,12 @@ impl<K: Hash + Eq> KeyedCounter<K> {
     where
         K: Borrow<Q>,
     {
-        self.tallies.with(key, &self.clock, |shard| {
-            let (len, now) = (self.buckets.len, self.buckets.number(shard.now()));
-            if let (Some(tally), _) = shard.get_mut(key) {
-                return Ok(tally.add(len, now, hits));
+        self.windows.with(key, &self.clock, |shard| {
+            let now = self.buckets.index_at(shard.now());
+            if let (Some(window), _) = shard.get_mut(key) {
+                return Ok(window.add(self.buckets.len, now, hits));
             }
-            shard.vacancy().ok_or(TooManyKeys)?.fill(key.to_owned(), Tally::new(now, hits));
+            shard.vacancy().ok_or(TooManyKeys)?.fill(key.to_owned(), KeyWindow::new(now, hits));
             Ok(hits)
         })
     }
@@ -113,10 +114,10 @@ impl<K: Hash + Eq> KeyedCounter<K> {
     where
         K: Borrow<Q>,
     {
-        self.read(key, |tally, now| tally.count(self.buckets.covering(span), now))
+        self.read(key, |window, now| window.count(self.buckets.covering(span), now))
     }
 
-    /// The key's mean hits a second over the whole window.
+    /// The key's mean hits per second over the whole window.
     pub fn rate<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> f64
     where
         K: Borrow<Q>,
@@ -129,28 +130,30 @@ impl<K: Hash + Eq> KeyedCounter<K> {
     where
         K: Borrow<Q>,
     {
-        self.read(key, |tally, now| {
-            tally.to_window(self.buckets.len).into_series(self.buckets.len, now)
+        self.read(key, |window, now| {
+            window.to_window(self.buckets.len).into_series(self.buckets.len, now)
         })
     }
 
-    /// The number of keys, with those that are idle but not yet swept.
+    /// The number of keys, including idle keys that have not been removed yet.
     pub fn len(&self) -> usize {
-        self.tallies.len()
+        self.windows.len()
     }
 
     /// Whether there are no keys.
     pub fn is_empty(&self) -> bool {
-        self.tallies.is_empty()
+        self.windows.is_empty()
     }
 
-    fn read<Q: Hash + Eq + ?Sized, R>(&self, key: &Q, look: impl FnOnce(&Tally, u64) -> R) -> R
+    /// Calls `query` with the key's window and the current bucket's index. An absent key gets an
+    /// empty window, and is not added.
+    fn read<Q: Hash + Eq + ?Sized, R>(&self, key: &Q, query: impl FnOnce(&KeyWindow, u64) -> R) -> R
     where
         K: Borrow<Q>,
     {
-        self.tallies.with(key, &self.clock, |shard| {
-            let now = self.buckets.number(shard.now());
-            look(shard.get_mut(key).0.unwrap_or(&mut Tally::new(now, 0)), now)
+        self.windows.with(key, &self.clock, |shard| {
+            let now = self.buckets.index_at(shard.now());
+            query(shard.get_mut(key).0.unwrap_or(&mut KeyWindow::new(now, 0)), now)
         })
     }
 }

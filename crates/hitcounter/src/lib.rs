@@ -11,24 +11,27 @@
 //!
 //! | type | takes its time from | counts |
 //! |---|---|---|
-//! | [`HitCounter`] | timestamps that you pass | one thing |
-//! | [`ClockedCounter`] | a clock, in buckets of any width | one thing |
-//! | [`KeyedCounter`] | the same | each of many keys, and forgets idle ones |
+//! | [`HitCounter`] | timestamps that you pass | one stream of hits |
+//! | [`ClockedCounter`] | a clock, in buckets of any width | one stream of hits |
+//! | [`KeyedCounter`] | a clock, in buckets of any width | each of many keys; idle keys are removed |
 //!
-//! Counts are exact, and stop at `u64::MAX`. A counter takes 16 bytes for each bucket of its window, and
-//! a key up to twice that. All three are shared between threads through `&self`.
+//! Counts are exact, and saturate at `u64::MAX`. A counter takes 16 bytes per bucket of its window,
+//! and each key of a [`KeyedCounter`] up to twice that. Threads can share all three types through
+//! `&self`.
 
 #![forbid(unsafe_code)]
 
+mod buckets;
 mod clocked;
 mod counter;
 mod error;
+mod key_window;
 mod keyed;
-mod tally;
 mod window;
 
+pub use buckets::Buckets;
 pub use clock::{Clock, ManualClock, Time};
-pub use clocked::{Buckets, ClockedCounter};
+pub use clocked::ClockedCounter;
 pub use counter::HitCounter;
 pub use error::ConfigError;
 pub use keyed::{DEFAULT_MAX_KEYS, KeyedCounter, TooManyKeys};

@@ -1,43 +1,53 @@
-//! The hits of the last so many seconds, for one thread.
+//! A single-threaded sliding window of hits: a queue of per-second counts.
 //!
-//! **The idea.** A timestamp for each hit grows with the traffic. A count for each second does not.
-//! Only seconds that had a hit are kept, oldest first, so a quiet key is small and an idle gap of
-//! any length costs nothing. A running total saves adding them up.
+//! **The idea.** Storing a timestamp for each hit takes memory in proportion to the traffic.
+//! Storing a count for each second does not. Only seconds that had a hit are kept, oldest first, so
+//! a quiet window is small and an idle gap of any length costs nothing. A running total saves
+//! summing the buckets.
 //!
-//! **The trade-off.** Within a bucket, the time of a hit is lost: the window moves in steps.
+//! **The trade-off.** The time of a hit within its bucket is lost, so the window moves in steps.
+//!
+//! A "second" here is one bucket. Counters that read a clock pass the index of a bucket of any
+//! width.
 
 use std::collections::VecDeque;
 
+/// The hits of one second.
 #[derive(Debug, Clone, Copy)]
 struct Bucket {
     second: u64,
     hits: u64,
 }
 
-/// The window's length is passed in, so that a million keys do not each store it.
+/// The buckets of one sliding window. The window's length in seconds is passed to each method as
+/// `len`, so that a million keys do not each store it.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Window {
+    /// The seconds that had a hit, oldest first.
     buckets: VecDeque<Bucket>,
+    /// The sum of the hits in `buckets`.
     total: u128,
 }
 
 impl Window {
-    pub(crate) fn with_room_for(buckets: usize) -> Self {
+    pub(crate) fn with_capacity(buckets: usize) -> Self {
         Self { buckets: VecDeque::with_capacity(buckets), total: 0 }
     }
 
-    /// A time before the newest hit is read as that hit's time, since older hits may be gone.
+    /// The later of `second` and the time of the newest hit. The window cannot be read at an
+    /// earlier time, because the buckets that it would need may have been dropped.
     #[inline]
-    fn now(&self, second: u64) -> u64 {
+    fn effective_now(&self, second: u64) -> u64 {
         self.buckets.back().map_or(second, |newest| newest.second.max(second))
     }
 
+    /// Records `hits` at `second`, unless that is already outside the window.
     #[inline]
     pub(crate) fn add(&mut self, len: u64, second: u64, hits: u64) {
         let bucket = match self.buckets.back_mut() {
             Some(newest) if newest.second == second => newest,
             _ if hits == 0 => return,
-            _ => match self.bucket_of(len, second) {
+            _ => match self.find_or_insert_bucket(len, second) {
                 Some(position) => &mut self.buckets[position],
                 None => return,
             },
@@ -47,13 +57,14 @@ impl Window {
         self.total += u128::from(added);
     }
 
-    /// Finds or makes the bucket, unless the hit is so late that it is outside the window.
-    fn bucket_of(&mut self, len: u64, second: u64) -> Option<usize> {
-        let now = self.now(second);
+    /// The position of the bucket for `second`, which is inserted if it is missing. `None` if
+    /// `second` is so old that it is outside the window.
+    fn find_or_insert_bucket(&mut self, len: u64, second: u64) -> Option<usize> {
+        let now = self.effective_now(second);
         if now - second >= len {
             return None;
         }
-        self.forget_old(len, now);
+        self.drop_expired(len, now);
         let search = || self.buckets.binary_search_by_key(&second, |bucket| bucket.second);
         let is_newest = self.buckets.back().is_none_or(|newest| newest.second < second);
         let found = if is_newest { Err(self.buckets.len()) } else { search() };
@@ -63,17 +74,17 @@ impl Window {
         }))
     }
 
-    /// Drops the buckets that have left the window. `now` is not before the newest hit.
-    pub(crate) fn forget_old(&mut self, len: u64, now: u64) {
-        while let Some(gone) = self.buckets.pop_front_if(|oldest| now - oldest.second >= len) {
-            self.total -= u128::from(gone.hits);
+    /// Drops the buckets that have left the window. `now` must not be before the newest hit.
+    pub(crate) fn drop_expired(&mut self, len: u64, now: u64) {
+        while let Some(expired) = self.buckets.pop_front_if(|oldest| now - oldest.second >= len) {
+            self.total -= u128::from(expired.hits);
         }
     }
 
-    /// The hits that are under `span` seconds old, which is at most the window's length.
+    /// The hits that are less than `span` seconds old. `span` must be at most the window's length.
     #[inline]
     pub(crate) fn count(&self, span: u64, second: u64) -> u64 {
-        let now = self.now(second);
+        let now = self.effective_now(second);
         let too_old = self.buckets.iter().take_while(|bucket| now - bucket.second >= span);
         let count = self.total - too_old.map(|bucket| u128::from(bucket.hits)).sum::<u128>();
         count.try_into().unwrap_or(u64::MAX)
@@ -81,7 +92,7 @@ impl Window {
 
     /// The hits of each of the last `len` seconds, oldest first.
     pub(crate) fn into_series(mut self, len: u64, second: u64) -> impl Iterator<Item = u64> {
-        let now = self.now(second);
+        let now = self.effective_now(second);
         self.buckets.retain(|bucket| now - bucket.second < len);
         (0..len).rev().map(move |age| {
             self.buckets

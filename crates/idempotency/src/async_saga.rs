@@ -12,7 +12,7 @@ use std::task::Poll;
 
 use checked_sync::{Arc, Mutex, MutexGuard, lock};
 
-use crate::saga::{blame, report, verdict};
+use crate::saga::{body_result, saga_error, step_result};
 use crate::{Cause, Fault, SagaError, Stopped};
 
 /// A step's compensation, ready to be awaited.
@@ -79,7 +79,8 @@ impl<'a, E> AsyncSteps<'a, E> {
     ) -> Result<T, Stopped> {
         self.begin(name)?;
         // If `Clone` panics here, the step stays in `in_progress`, and so is reported.
-        let result = blame(name, catch_panic(action).await).map(|value| (value.clone(), value));
+        let result =
+            step_result(name, catch_panic(action).await).map(|value| (value.clone(), value));
         let mut progress = self.end(name);
         match result {
             Ok((kept, value)) => {
@@ -112,7 +113,7 @@ impl<'a, E> AsyncSteps<'a, E> {
             return Ok(value);
         }
         while let Some((name, undo)) = self.begin_undo() {
-            let result = blame(name, catch_panic(undo).await);
+            let result = step_result(name, catch_panic(undo).await);
             self.end(name).not_undone.extend(result.err());
         }
         Err(self.take_error())
@@ -126,7 +127,7 @@ impl<'a, E> AsyncSteps<'a, E> {
         let left = in_progress.iter().rev().chain(completed.iter().rev().map(|(step, _)| step));
         not_undone.extend(left.copied().map(cancelled));
         let interrupted = || cancelled(in_progress.last().unwrap_or(&Fault::<E>::BETWEEN_STEPS));
-        report(fault.take().unwrap_or_else(interrupted), mem::take(not_undone))
+        saga_error(fault.take().unwrap_or_else(interrupted), mem::take(not_undone))
     }
 
     fn begin(&self, name: &'static str) -> Result<(), Stopped> {
@@ -156,7 +157,7 @@ impl<'a, E> AsyncSteps<'a, E> {
         let mut progress = lock(&self.0);
         progress.closed = true;
         let fault = progress.fault.take().or(progress.in_progress.first().copied().map(cancelled));
-        verdict(ended, fault).map_err(|reason| progress.fault = Some(reason)).ok()
+        body_result(ended, fault).map_err(|reason| progress.fault = Some(reason)).ok()
     }
 }
 

@@ -1,12 +1,13 @@
-//! What tells one request from another.
+//! Idempotency keys, which identify a request so that its retries can be recognised.
 
-/// The most bytes in a scope, and in a key's id.
+/// The maximum length in bytes of a key's scope, and of its id.
 pub const MAX_KEY_LEN: usize = 1_024;
 
-/// A digest of a request's payload: its XXH3-128.
+/// A hash of a request's payload (XXH3-128), which detects a key that is reused for a different
+/// request.
 ///
-/// It catches a key that is reused by mistake. A caller who forged a collision would only be
-/// replayed an answer from their own scope.
+/// The hash is not cryptographic. A caller who forged a collision would only get the replay of a
+/// result from their own scope.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Fingerprint(pub [u8; 16]);
 
@@ -21,11 +22,12 @@ impl Fingerprint {
 /// A request's idempotency key.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Key<'a> {
-    /// Who is asking, as you have authenticated them. Two scopes never share a record.
+    /// The authenticated identity of the caller. Keys in different scopes never share a record.
     pub scope: &'a str,
-    /// The caller's own name for the request, which a retry repeats.
+    /// The identifier that the caller chose for the request, and sends again with each retry.
     pub id: &'a str,
-    /// Of what is being asked. The same id with another payload is an error, not a retry.
+    /// The hash of the request's payload. The same id with another payload is an error, not a
+    /// retry.
     pub fingerprint: Fingerprint,
 }
 
@@ -36,14 +38,16 @@ impl<'a> Key<'a> {
         Self { scope, id, fingerprint: Fingerprint::of([]) }
     }
 
-    /// The same key, for this payload.
+    /// Returns this key with the fingerprint of `payload`.
     #[inline]
     #[must_use]
     pub fn with_payload(self, payload: impl AsRef<[u8]>) -> Self {
         Self { fingerprint: Fingerprint::of(payload), ..self }
     }
 
-    /// An empty id is most likely a missing header, and would make all such requests one.
+    /// Whether the id is not empty, and both it and the scope are within [`MAX_KEY_LEN`]. An empty
+    /// id usually means a missing header, and would make all such requests duplicates of each
+    /// other.
     #[inline]
     pub fn is_valid(&self) -> bool {
         (1..=MAX_KEY_LEN).contains(&self.id.len()) && self.scope.len() <= MAX_KEY_LEN

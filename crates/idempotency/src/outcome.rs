@@ -1,25 +1,27 @@
-//! How a saga ended, if not with everything done.
+//! The errors of a saga: why it failed, and whether its completed steps were compensated (undone).
 
 use std::any::Any;
 use std::fmt;
 
-/// The saga has failed, and runs no more steps. Pass this on with `?`.
+/// What a step returns once the saga has failed. Return it from the body with `?`. It carries no
+/// detail, because the saga itself keeps the failure and reports it in its [`SagaError`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Stopped(pub(crate) ());
 
-/// What went wrong with a step, or with its undo.
+/// How a step's action, or its compensation, failed.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Cause<E> {
     /// It returned this error.
     Failed(E),
     /// It panicked, with this message.
     Panicked(String),
-    /// Its future was dropped. Whether it took effect is not known.
+    /// Its future was dropped before it finished, so it may or may not have taken effect.
     Cancelled,
 }
 
 impl<E> Cause<E> {
-    /// From what `catch_unwind` caught.
+    /// Makes a [`Cause::Panicked`] from the payload that `catch_unwind` returned.
     pub fn of_panic(payload: Box<dyn Any + Send>) -> Self {
         let text = payload.downcast_ref::<&str>().copied();
         let text = text.or(payload.downcast_ref::<String>().map(String::as_str));
@@ -27,30 +29,30 @@ impl<E> Cause<E> {
     }
 }
 
-/// A step, and what went wrong with it.
+/// A failure, with the name of the step in which it happened.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Fault<E> {
     /// The step's name, or [`Fault::BETWEEN_STEPS`].
     pub step: &'static str,
-    /// What went wrong.
+    /// How the step failed.
     pub cause: Cause<E>,
 }
 
 impl<E> Fault<E> {
-    /// The name of the saga's own code, outside any step.
+    /// The step name that is used when the saga's body fails outside any step.
     pub const BETWEEN_STEPS: &'static str = "between steps";
 }
 
-/// A saga that did not get to its end.
+/// Why a saga failed, and whether its completed steps were compensated.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum SagaError<E> {
-    /// It failed for this reason, and every completed step was undone.
+    /// The saga failed for this reason, and every completed step was compensated.
     Undone(Fault<E>),
-    /// It failed, and some effects may still stand.
+    /// The saga failed, and some of its effects may remain. A person has to check and repair them.
     NeedsPerson {
-        /// Why it failed.
+        /// Why the saga failed.
         reason: Fault<E>,
-        /// The steps to look at, newest first, each with why it was not undone.
+        /// The steps that were not compensated, newest first, each with the reason.
         not_undone: Vec<Fault<E>>,
     },
 }
@@ -77,4 +79,14 @@ impl<E: fmt::Display> fmt::Display for SagaError<E> {
     }
 }
 
-impl<E: fmt::Display + fmt::Debug> std::error::Error for SagaError<E> {}
+/// The message already includes the failed step's error, so `source` continues with that error's
+/// cause.
+impl<E: std::error::Error> std::error::Error for SagaError<E> {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        let (Self::Undone(reason) | Self::NeedsPerson { reason, .. }) = self;
+        match &reason.cause {
+            Cause::Failed(error) => error.source(),
+            Cause::Panicked(_) | Cause::Cancelled => None,
+        }
+    }
+}

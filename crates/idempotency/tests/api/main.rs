@@ -2,6 +2,7 @@
 
 mod asynchronous;
 mod conformance;
+mod error_chains;
 mod leases;
 mod limits;
 mod memory;

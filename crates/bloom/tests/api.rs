@@ -10,8 +10,8 @@ const BLOCKED_V1: &[u8] = include_bytes!("samples/blocked-v1.bin");
 #[test]
 fn version_1_samples_load_and_are_what_we_write() {
     let strings = || (0..50).map(|number| format!("item-{number}"));
-    let (mut classic, mut blocked) =
-        (BloomFilter::with_seed(100, 0.01, 7).unwrap(), BlockedFilter::new(100, 0.01).unwrap());
+    let mut classic = BloomFilter::with_seed(100, 0.01, 7).unwrap();
+    let mut blocked = BlockedFilter::new(100, 0.01).unwrap();
     classic.extend(strings());
     classic.extend(-25..25);
     blocked.extend(strings());
@@ -39,7 +39,8 @@ fn any_cut_addition_or_flipped_bit_is_an_error() {
     }
 }
 
-/// The header lies, and the checksum is made to agree with it.
+/// One byte of the header is changed, and the checksum is recomputed so that it does not catch
+/// that.
 #[test]
 fn a_forged_header_names_its_fault_and_allocates_nothing() {
     for (at, byte, error) in [
@@ -110,8 +111,8 @@ fn a_merge_is_the_union_or_an_error() {
 
 #[test]
 fn estimates_follow_the_fill() {
-    let (mut classic, mut blocked) =
-        (BloomFilter::new(10_000, 0.01).unwrap(), BlockedFilter::new(10_000, 0.01).unwrap());
+    let mut classic = BloomFilter::new(10_000, 0.01).unwrap();
+    let mut blocked = BlockedFilter::new(10_000, 0.01).unwrap();
     assert_eq!((classic.estimated_items(), blocked.estimated_rate()), (0.0, 0.0));
     for (items, rates) in [(10_000, 0.009..0.011), (100_000, 0.5..1.0)] {
         classic.extend(0..items);

@@ -19,7 +19,8 @@ fn expect_each_once(cache: &Watched, mut values: Vec<u64>) {
 /// A read gets its own key's value or none, the bound is never seen passed, and nothing is lost.
 #[test]
 fn eviction_against_read() {
-    // One shard swaps its own victim for the newcomer, and two take the room from each other.
+    // With one shard a new entry replaces a local victim. With two, it may evict from the other
+    // shard.
     [1, 2].into_iter().for_each(evict_while_reading);
 }
 

@@ -1,7 +1,6 @@
 //! What the default policy does with workloads of known shapes.
 
 use cache::Policy;
-use foldhash::fast::FixedState;
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 
@@ -10,7 +9,7 @@ use crate::of;
 /// The hit ratios of the default policy and of LRU, with room for 1,000.
 fn hit_ratios(mut key_of: impl FnMut(u64, &mut StdRng) -> u64) -> [f64; 2] {
     [Policy::default(), Policy::Lru].map(|policy| {
-        let cache = of(1_000).policy(policy).hasher(FixedState::default()).build().unwrap();
+        let cache = of(1_000).policy(policy).build().unwrap();
         let mut rng = StdRng::seed_from_u64(1);
         for key in (0..60_000).map(|number| key_of(number, &mut rng)) {
             _ = cache.get(&key).is_some() || cache.put(key, key);
@@ -65,7 +64,7 @@ fn shards_make_room_for_a_working_set_that_fits_the_whole() {
 
 #[test]
 fn one_heavy_hot_entry_stays_among_many_light_ones() {
-    let cache = crate::weighed(10_000).hasher(FixedState::default()).build().unwrap();
+    let cache = crate::weighed(10_000).build().unwrap();
     (1..10_000).for_each(|key| _ = cache.put(key, 2));
     for key in 10_000..30_000 {
         cache.put(key, 2);

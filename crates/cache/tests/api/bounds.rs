@@ -58,7 +58,8 @@ fn the_bound_is_for_the_whole_cache_and_not_each_shard() {
 
 #[test]
 fn a_shard_that_filled_late_gets_its_share() {
-    // Weights stay 1, but for one entry that fills the cache and leaves its shard with all the room.
+    // Weights stay 1, but for one entry that fills the cache and leaves its shard with all the
+    // room.
     let cache = Watched::new(weighed(4_000).shards(8).policy(Policy::Lru));
     cache.put(u64::MAX, 4_000);
     (0..40_000).for_each(|key| _ = cache.put(key, 1));
@@ -84,7 +85,7 @@ fn a_capacity_of_zero_holds_nothing_and_of_one_works() {
 fn memory_follows_the_entries_and_comes_back() {
     let bytes = |work: &mut dyn FnMut()| allocation_counter::measure(work).bytes_current;
     let mut cache = None;
-    assert!(bytes(&mut || cache = Some(Cache::<u64, u64>::new(1 << 60))) < 50_000);
+    assert!(bytes(&mut || cache = Some(of(1 << 60).build().unwrap())) < 50_000);
     let cache = cache.unwrap();
     let filled = bytes(&mut || (0..100_000).for_each(|key| _ = cache.put(key, key)));
     assert!(-bytes(&mut || cache.resize(1_000)) > filled * 9 / 10);
@@ -107,7 +108,8 @@ fn eight_threads_of_mixed_calls_leave_every_value_accounted_for() {
         let work = |seed: u64| {
             let mut rng = StdRng::seed_from_u64(seed);
             let mut call = |number: u64| {
-                let (key, kind) = (rng.random_range(0..500), rng.random_range(0..100));
+                let key = rng.random_range(0..500);
+                let kind = rng.random_range(0..100);
                 let value = (seed * 100_000 + number) * 500 + key;
                 match kind {
                     0 => cache.resize(rng.random_range(30..=100)),

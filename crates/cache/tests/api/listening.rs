@@ -6,11 +6,11 @@ use std::sync::{Arc, Mutex, Weak};
 use cache::{Cache, Cause};
 use spec_kit::{catch_injected_panic, inject_panic, unless_it_hangs};
 
-use crate::{Watched, of, secs};
+use crate::{SeededCache, Watched, of, secs};
 
 #[test]
 fn a_listener_may_call_the_cache() {
-    let cache = Arc::new_cyclic(|cache: &Weak<Cache<u64, u64>>| {
+    let cache = Arc::new_cyclic(|cache: &Weak<SeededCache>| {
         let cache = cache.clone();
         let listener = move |key, _, cause| {
             if let Some(cache) = cache.upgrade().filter(|_| key < 100 && cause == Cause::Evicted) {
@@ -89,9 +89,9 @@ fn each_way_of_emptying_has_its_cause() {
 fn a_listener_that_calls_the_cache_does_not_nest_with_the_backlog() {
     thread_local!(static DEPTH: Cell<u32> = const { Cell::new(0) });
     let clock = cache::ManualClock::new();
-    let calls: [fn(&Cache<u64, u64>); 2] = [|it| _ = it.get(&0), |it| _ = it.is_empty()];
+    let calls: [fn(&SeededCache); 2] = [|it| _ = it.get(&0), |it| _ = it.is_empty()];
     for call in calls {
-        let cache = Arc::new_cyclic(|cache: &Weak<Cache<u64, u64>>| {
+        let cache = Arc::new_cyclic(|cache: &Weak<SeededCache>| {
             let cache = cache.clone();
             let listener = move |_, _, _| {
                 assert!(DEPTH.replace(DEPTH.get() + 1) < 2);

@@ -24,7 +24,7 @@ fn the_series_and_the_rate_cover_the_window() {
 }
 
 #[test]
-fn millions_of_hits_allocate_nothing_and_overflow_no_lane() {
+fn millions_of_hits_allocate_nothing_and_overflow_no_stripe() {
     let counter = HitCounter::new(300).unwrap();
     let usage = allocation_counter::measure(|| {
         (0..1_000).for_each(|second| counter.hit(second));
@@ -84,7 +84,8 @@ fn a_key_counts_as_a_list_of_its_hits_does() {
     let hits = prop_oneof![4 => 0..3_u64, 1 => Just(u64::MAX - 1)];
     let step = (prop_oneof![0..300_u32, 0..1_300_u32], hits);
     spec_kit::agree(1..6_u64, step, |span, steps| {
-        let (clock, mut all) = (ManualClock::new(), Vec::new());
+        let clock = ManualClock::new();
+        let mut all = Vec::new();
         let keyed = KeyedCounter::with_clock(four_quarters(), &clock, 10);
         for &(pause, hits) in steps {
             clock.advance(pause * MILLI);

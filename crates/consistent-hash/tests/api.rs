@@ -12,7 +12,8 @@ fn ring(names: &'static str) -> Ring<&'static str> {
     names.split(' ').collect()
 }
 
-/// Users' data lies where this says. The letters come from a separate program that follows the docs.
+/// Users' data is stored by this placement, so it must not change. The expected owners come from a
+/// separate program that was written from the docs.
 #[test]
 fn placement_never_changes() {
     let mut ring = ring("a b c d");
@@ -79,13 +80,15 @@ fn a_weight_scales_the_share_and_must_be_in_range() {
 
 #[test]
 fn a_sixth_node_moves_a_sixth_of_the_keys_and_the_report_names_exactly_those() {
-    let (before, after) = (ring("a b c d e"), ring("a b c d e f"));
+    let before = ring("a b c d e");
+    let after = ring("a b c d e f");
     let moves = before.moves_to(&after);
     let moved: f64 = moves.iter().map(|arc| arc.share()).sum();
     assert!((moved - 1.0 / 6.0).abs() < 0.03 && (moved - after.shares()[5].1).abs() < 1e-9);
     for key in keys(2_000) {
         let reported = moves.iter().find(|arc| arc.positions.contains(&before.position(&key)));
-        let (from, to) = (before.get(&key).unwrap(), after.get(&key).unwrap());
+        let from = before.get(&key).unwrap();
+        let to = after.get(&key).unwrap();
         assert_eq!(reported.map(|arc| (arc.from, arc.to)), (from != to).then_some((from, to)));
     }
     let by_modulo =

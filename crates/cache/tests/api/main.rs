@@ -1,4 +1,4 @@
-//! All that is beyond the lab's core.
+//! The parts of the public API that the single-flight lab does not cover.
 
 mod bounds;
 mod expiry;
@@ -13,25 +13,33 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use cache::{Builder, Cache, Cause, ManualClock};
+use foldhash::fast::FixedState;
 
+/// The hash decides which shard a key is in, and so what is evicted and when it is swept. A fixed
+/// seed makes every run of a test the same.
+type SeededCache = Cache<u64, u64, FixedState>;
+type SeededBuilder = Builder<u64, u64, FixedState>;
+
+/// One call of the listener: the key, the value and the cause.
 type Event = (u64, u64, Cause);
 
-/// A cache on a manual clock, with all that its listener has heard.
+/// A cache on a manual clock, with a log of the calls to its listener.
 struct Watched {
-    cache: Cache<u64, u64>,
+    cache: SeededCache,
     clock: ManualClock,
     heard: Arc<Mutex<Vec<Event>>>,
 }
 
 impl Watched {
-    fn new(builder: Builder<u64, u64>) -> Self {
-        let (clock, heard) = (ManualClock::new(), Arc::<Mutex<Vec<Event>>>::default());
+    fn new(builder: SeededBuilder) -> Self {
+        let clock = ManualClock::new();
+        let heard = Arc::<Mutex<Vec<Event>>>::default();
         let log = Arc::clone(&heard);
         let listener = move |key, value, cause| log.lock().unwrap().push((key, value, cause));
         Self { cache: builder.clock(&clock).listener(listener).build().unwrap(), clock, heard }
     }
 
-    /// Since this was last asked.
+    /// The listener's calls since this method was last called.
     fn events(&self) -> Vec<Event> {
         std::mem::take(&mut self.heard.lock().unwrap())
     }
@@ -48,7 +56,7 @@ impl Watched {
 }
 
 impl Deref for Watched {
-    type Target = Cache<u64, u64>;
+    type Target = SeededCache;
 
     fn deref(&self) -> &Self::Target {
         &self.cache
@@ -59,11 +67,12 @@ fn secs(seconds: u64) -> Duration {
     Duration::from_secs(seconds)
 }
 
-fn of(capacity: u64) -> Builder<u64, u64> {
-    Cache::builder().capacity(capacity)
+/// A builder for a cache of this capacity, with a fixed seed.
+fn of(capacity: u64) -> SeededBuilder {
+    Cache::builder().capacity(capacity).hasher(FixedState::default())
 }
 
-/// Each value is its own weight.
-fn weighed(capacity: u64) -> Builder<u64, u64> {
+/// A builder whose weigher takes each value as its entry's weight.
+fn weighed(capacity: u64) -> SeededBuilder {
     of(capacity).weigher(|_, value| *value)
 }

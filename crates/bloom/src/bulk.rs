@@ -1,4 +1,5 @@
-//! What concerns a classic filter as a whole: merging, estimates and conversions.
+//! Operations on all of a classic filter's bits at once: merging, clearing, estimates and
+//! conversions.
 
 use std::fmt;
 
@@ -7,7 +8,7 @@ use checked_sync::atomic::{AtomicU64, Ordering::Relaxed};
 use crate::{BloomFilter, Error, Item, Shape, SharedFilter};
 
 impl BloomFilter {
-    /// Its size and probes.
+    /// Returns the filter's number of bits and of probes.
     pub fn shape(&self) -> Shape {
         self.shape
     }
@@ -15,9 +16,9 @@ impl BloomFilter {
     /// Adds every item of `other`.
     ///
     /// # Errors
-    /// If the two differ in shape or seed. This one is then unchanged.
+    /// If the two filters differ in shape or seed. This filter is then unchanged.
     pub fn merge(&mut self, other: &Self) -> Result<(), Error> {
-        if (self.shape, self.seed) != (other.shape, other.seed) {
+        if self.shape != other.shape || self.seed != other.seed {
             return Err(Error::Incompatible);
         }
         self.words.iter_mut().zip(&other.words).for_each(|(ours, theirs)| *ours |= theirs);
@@ -29,17 +30,19 @@ impl BloomFilter {
         self.words.fill(0);
     }
 
-    /// About how many distinct items went in, from the bits that are set; infinite if all are.
+    /// Estimates how many distinct items were inserted, from the number of bits that are set. The
+    /// estimate is infinite if every bit is set.
     pub fn estimated_items(&self) -> f64 {
-        -(-self.share_set()).ln_1p() * self.shape.bits as f64 / f64::from(self.shape.probes)
+        -(-self.fill_ratio()).ln_1p() * self.shape.bits as f64 / f64::from(self.shape.probes)
     }
 
-    /// The chance, as the filter is now, that an absent item is found.
+    /// Estimates the current false positive rate, from the bits that are set.
     pub fn estimated_rate(&self) -> f64 {
-        self.share_set().powf(self.shape.probes.into())
+        self.fill_ratio().powf(self.shape.probes.into())
     }
 
-    fn share_set(&self) -> f64 {
+    /// The fraction of the bits that are set.
+    fn fill_ratio(&self) -> f64 {
         let set: u64 = self.words.iter().map(|word| u64::from(word.count_ones())).sum();
         set as f64 / self.shape.bits as f64
     }
@@ -52,21 +55,22 @@ impl<T: Item> Extend<T> for BloomFilter {
 }
 
 impl SharedFilter {
-    /// A plain copy, to save, merge or estimate. It has every insert that had returned before.
+    /// Copies the bits into a [`BloomFilter`], which can be saved, merged or asked for estimates.
+    /// The copy has every item whose insert finished before this call.
     pub fn snapshot(&self) -> BloomFilter {
         let words = self.words.iter().map(|word| word.load(Relaxed)).collect();
         BloomFilter { shape: self.shape, seed: self.seed, words }
     }
 }
 
-/// Shares a filter that was seeded, loaded or merged.
+/// Makes a filter shareable. This is how to get a `SharedFilter` that is seeded, loaded or merged.
 impl From<BloomFilter> for SharedFilter {
     fn from(BloomFilter { shape, seed, words }: BloomFilter) -> Self {
         Self { shape, seed, words: words.into_iter().map(AtomicU64::new).collect() }
     }
 }
 
-/// Neither the bits, which may be gigabytes, nor the seed, which may be secret.
+/// Shows only the shape. The bits may be gigabytes, and the seed may be secret.
 impl fmt::Debug for BloomFilter {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_tuple("BloomFilter").field(&self.shape).finish()

@@ -70,7 +70,7 @@ impl Model {
 
     fn apply(&mut self, what: Call, key: u64) {
         note(format_args!("key {key}: {what:?}"));
-        let mut newcomer = None;
+        let mut new_entry = None;
         match what {
             Call::Get => expect("get", self.cache.get(&key), self.touch(key)),
             Call::Invalidate => {
@@ -84,7 +84,7 @@ impl Model {
                     self.cache.put_for(key, weight, secs(lifetime)),
                     weight <= self.cache.capacity(),
                 );
-                newcomer =
+                new_entry =
                     Some(Entry { key, weight, end_of_life: self.now + lifetime, used: self.now });
             }
             Call::Wait(seconds) => {
@@ -95,14 +95,14 @@ impl Model {
             Call::Resize(capacity) => self.cache.resize(capacity),
         }
         for event in call("events", || self.cache.events()).0 {
-            self.hear(event, what, key, &mut newcomer);
+            self.hear(event, what, key, &mut new_entry);
         }
         require(
             !matches!(what, Call::InvalidateAll) || self.entries.is_empty(),
             "no entry",
             "some",
         );
-        self.entries.extend(newcomer);
+        self.entries.extend(new_entry);
         let mut keys: Vec<_> = self.live().map(|entry| entry.key).collect();
         keys.sort_unstable();
         expect("keys", self.cache.keys(), keys);
@@ -115,12 +115,12 @@ impl Model {
         (gone, weight, cause): Event,
         what: Call,
         key: u64,
-        newcomer: &mut Option<Entry>,
+        new_entry: &mut Option<Entry>,
     ) {
         if cause == Cause::Refused {
             return expect(
                 "refused",
-                newcomer.take().map(|it| (it.key, it.weight)),
+                new_entry.take().map(|it| (it.key, it.weight)),
                 Some((gone, weight)),
             );
         }
@@ -128,7 +128,7 @@ impl Model {
             self.entries.iter().position(|entry| (entry.key, entry.weight) == (gone, weight));
         require(position.is_some(), "an event for an entry that was there", gone);
         let entry = self.entries[position.unwrap_or_default()];
-        let wanted = self.entries.iter().chain(&*newcomer).map(|it| it.weight).sum::<u64>();
+        let wanted = self.entries.iter().chain(&*new_entry).map(|it| it.weight).sum::<u64>();
         let is_right = match cause {
             _ if !self.is_live(&entry) => cause == Cause::Expired,
             Cause::Invalidated if matches!(what, Call::InvalidateAll) => true,
