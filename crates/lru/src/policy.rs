@@ -22,7 +22,8 @@ pub struct Lru;
 impl EvictionPolicy for Lru {
     type Mark = ();
 
-    #[inline]
+    // Forced, because as a call this adds about a third to the instructions of a hit.
+    #[inline(always)]
     fn on_access<'a, K, V>(&mut self, list: &'a mut LinkedSlab<K, V>, slot: Slot) -> &'a mut V {
         list.move_to_front(slot)
     }

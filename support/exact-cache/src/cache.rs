@@ -113,9 +113,12 @@ impl<K, V, P: EvictionPolicy, S> Cache<K, V, P, S> {
     }
 }
 
+// `get`, `put` and their two helpers are `inline(always)`. The compiler counts the panic of each
+// bounds check as code, and so would not inline them, and the calls would add up to half as many
+// instructions again to a hit.
 impl<K: Hash + Eq, V, P: EvictionPolicy, S: BuildHasher> Cache<K, V, P, S> {
     /// The value of `key`. Counts as an access.
-    #[inline]
+    #[inline(always)]
     pub fn get<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> Option<&V>
     where
         K: Borrow<Q>,
@@ -146,7 +149,7 @@ impl<K: Hash + Eq, V, P: EvictionPolicy, S: BuildHasher> Cache<K, V, P, S> {
     /// Stores `value` under `key`, and evicts an entry if the key is new and the cache is full.
     /// Counts as an access.
     #[doc(alias = "insert")]
-    #[inline]
+    #[inline(always)]
     pub fn put(&mut self, key: K, value: V) -> Put<K, V> {
         let hash = self.hasher.hash_one(&key);
         match self.entries.find(hash, &key) {
@@ -167,7 +170,7 @@ impl<K: Hash + Eq, V, P: EvictionPolicy, S: BuildHasher> Cache<K, V, P, S> {
     }
 
     /// The slot of `key`, if it is present.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn find<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Option<Slot>
     where
         K: Borrow<Q>,
@@ -177,7 +180,7 @@ impl<K: Hash + Eq, V, P: EvictionPolicy, S: BuildHasher> Cache<K, V, P, S> {
 
     /// Adds a key that is known to be absent, and returns its slot. If the cache is full, the new
     /// entry replaces the one at the back of the list. If the capacity is zero, there is no slot.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn insert_new(&mut self, hash: u64, key: K, value: V) -> (Option<Slot>, Put<K, V>) {
         let (slot, put) = if self.len() < self.capacity && self.len() < MAX_LEN {
             (self.push_growing(hash, key, value), Put::Inserted)

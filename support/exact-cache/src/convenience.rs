@@ -75,9 +75,11 @@ impl<K, V, P: EvictionPolicy, S> Cache<K, V, P, S> {
     }
 }
 
+// The methods that count as an access are `inline(always)`, like `get` and `put`: the compiler
+// would not inline them, and a call is a large part of the cost of such short functions.
 impl<K: Hash + Eq, V, P: EvictionPolicy, S: BuildHasher> Cache<K, V, P, S> {
     /// Like [`get`](Self::get), but returns a mutable reference.
-    #[inline]
+    #[inline(always)]
     pub fn get_mut<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> Option<&mut V>
     where
         K: Borrow<Q>,
@@ -107,7 +109,7 @@ impl<K: Hash + Eq, V, P: EvictionPolicy, S: BuildHasher> Cache<K, V, P, S> {
     ///
     /// A cache of capacity 0 returns the value without making it an entry, and drops it at the next
     /// such call or at [`clear`](Self::clear).
-    #[inline]
+    #[inline(always)]
     pub fn get_or_insert_with(&mut self, key: K, make: impl FnOnce() -> V) -> &mut V {
         let Ok(value) = self.try_get_or_insert_with(key, || Ok::<V, Infallible>(make()));
         value
@@ -117,7 +119,7 @@ impl<K: Hash + Eq, V, P: EvictionPolicy, S: BuildHasher> Cache<K, V, P, S> {
     ///
     /// # Errors
     /// Returns the error of `make`. The cache is then unchanged.
-    #[inline]
+    #[inline(always)]
     pub fn try_get_or_insert_with<E>(
         &mut self,
         key: K,

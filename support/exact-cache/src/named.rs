@@ -41,17 +41,19 @@ macro_rules! define_cache {
             }
         }
 
+        // A method is `inline(always)` here where it is in `Cache`, or the wrapper would add back
+        // the call that was saved there.
         impl<K: Hash + Eq, V, S: BuildHasher> $name<K, V, S> {
             /// Stores `value` under `key`, and evicts an entry if the key is new and the cache is
             /// full. The result holds the replaced value or the evicted entry. Counts as an access.
             #[doc(alias = "insert")]
-            #[inline]
+            #[inline(always)]
             pub fn put(&mut self, key: K, value: V) -> Put<K, V> {
                 self.0.put(key, value)
             }
 
             /// Returns the value of `key`. Counts as an access, which is why it takes `&mut self`.
-            #[inline]
+            #[inline(always)]
             pub fn get<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> Option<&V>
             where
                 K: Borrow<Q>,
@@ -60,7 +62,7 @@ macro_rules! define_cache {
             }
 
             /// Like [`get`](Self::get), but returns a mutable reference.
-            #[inline]
+            #[inline(always)]
             pub fn get_mut<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> Option<&mut V>
             where
                 K: Borrow<Q>,
@@ -102,7 +104,7 @@ macro_rules! define_cache {
             ///
             /// A cache of capacity 0 returns the value without making it an entry, and drops it at
             /// the next such call or at [`clear`](Self::clear).
-            #[inline]
+            #[inline(always)]
             pub fn get_or_insert_with(&mut self, key: K, make: impl FnOnce() -> V) -> &mut V {
                 self.0.get_or_insert_with(key, make)
             }
@@ -111,7 +113,7 @@ macro_rules! define_cache {
             ///
             /// # Errors
             /// Returns the error of `make`. The cache is then unchanged.
-            #[inline]
+            #[inline(always)]
             pub fn try_get_or_insert_with<E>(
                 &mut self,
                 key: K,
