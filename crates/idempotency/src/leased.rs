@@ -39,8 +39,11 @@ pub struct Attempt<'a> {
 #[non_exhaustive]
 pub enum LeaseError<V, E, S> {
     /// An error that can also happen without a shared store, such as the operation's own failure.
-    #[error(transparent)]
-    Plain(#[from] Error<E>),
+    ///
+    /// To reach the cause of the operation's error, call `source()` on this inner error. The outer one
+    /// does not forward it, so that it implements `std::error::Error` even if `E` is a `String`.
+    #[error("{0}")]
+    Plain(Error<E>),
     /// The store could not be reached, so the operation did not run.
     #[error("the idempotency store cannot be asked: {0}")]
     Unavailable(#[source] S),
@@ -56,6 +59,12 @@ pub enum LeaseError<V, E, S> {
     /// remains, and runs again if the store has lost both.
     #[error("the operation ran, but its result may not have been recorded: {1}")]
     Unconfirmed(V, #[source] S),
+}
+
+impl<V, E, S> From<Error<E>> for LeaseError<V, E, S> {
+    fn from(error: Error<E>) -> Self {
+        Self::Plain(error)
+    }
 }
 
 impl<V, E, S> LeaseError<V, E, S> {
