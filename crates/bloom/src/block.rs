@@ -104,7 +104,8 @@ mod tests {
 
     #[test]
     fn the_chosen_instructions_agree_with_the_portable_ones() {
-        let (mut chosen, mut portable) = (Block::default(), Block::default());
+        let mut chosen = Block::default();
+        let mut portable = Block::default();
         for hash in (1..200_u64).map(|number| number.wrapping_mul(0x9e37_79b9_7f4a_7c15)) {
             assert_eq!(contains(&chosen, hash), portable.contains(hash));
             assert_eq!(insert(&mut chosen, hash), portable.insert(hash));
