@@ -6,8 +6,7 @@ use std::time::Duration;
 
 use benches::input::{self, Key as _, format_size};
 use benches::{Goal, OURS, Suite};
-use checked_sync::block_on;
-use foldhash::fast::RandomState;
+use checked_sync::{RandomState, block_on};
 use idempotency::{Idempotency, Key, MemorySettings};
 
 // The names of the cases, each of which is a row of the report.

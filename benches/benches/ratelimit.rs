@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use benches::input::{self, Key, format_size};
 use benches::lower_bound::KnownKeys;
 use benches::{Goal, LOWER_BOUND, OURS, Suite};
-use foldhash::fast::RandomState;
+use checked_sync::RandomState;
 use governor::RateLimiter;
 use governor::middleware::StateInformationMiddleware;
 use ratelimit::{

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use foldhash::fast::RandomState;
+use checked_sync::RandomState;
 use ratelimit::Clock;
 
 use crate::input::Key;

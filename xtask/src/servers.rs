@@ -23,7 +23,8 @@ pub fn run(repo: &Repo) -> Result<Outcome> {
     let mut passed = true;
     for (target, programs) in TARGETS {
         let mut command = cargo(&repo.root, "test --locked --workspace --no-fail-fast --test");
-        command.args([target, "--", "--ignored"]);
+        // These tests mostly wait for their servers, so more of them run at once than there are cores.
+        command.args([target, "--", "--ignored", "--test-threads", "8"]);
         if programs.iter().any(|program| is_installed(program)) {
             passed &= succeeds(&mut command)?;
             continue;

@@ -238,7 +238,7 @@ impl Inner {
         if self.warnings.check().allowed {
             let rule = &limit.name;
             let on_store_error = limit.on_store_error;
-            tracing::warn!(rule, ?on_store_error, %error, total, "a limit cannot be sent_at of Redis");
+            tracing::warn!(rule, ?on_store_error, %error, total, "a limit cannot be asked of Redis");
         }
     }
 }
