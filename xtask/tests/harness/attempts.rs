@@ -57,10 +57,10 @@ fn a_learner_starts_fails_takes_a_hint_and_passes() {
 fn a_restart_keeps_the_old_attempt_and_a_deleted_core_is_explained() {
     let (sandbox, old) = Sandbox::with_attempt();
     sandbox.write(&format!("{old}/src/cache.rs"), "my work");
-    fs::remove_file(sandbox.path("crates/lru/src/cache.rs")).unwrap();
+    fs::remove_file(sandbox.path("support/exact-cache/src/cache.rs")).unwrap();
     sandbox
         .run("lab lru --restart")
-        .is(0, &["git restore crates/lru/src/cache.rs", "timer starts"]);
+        .is(0, &["git restore support/exact-cache/src/cache.rs", "timer starts"]);
     assert_ne!(sandbox.json("lab lru")["attempt"], old);
     assert_eq!(sandbox.read(&format!("{old}/src/cache.rs")), "my work");
     // From inside an attempt's folder, it is that attempt which is meant.
@@ -93,7 +93,7 @@ fn changed_specs_and_snapshots_are_set_aside_and_restored() {
     sandbox.solve(&attempt);
     let snapshot = format!("{attempt}/tests/lab/snapshots/worked_example.snap");
     let original = sandbox.read(&snapshot);
-    sandbox.edit(&format!("{attempt}/src/cache.rs"), "ring.skip(1)", "ring.skip(2)");
+    sandbox.edit(&format!("{attempt}/src/cache.rs"), "list.skip(1)", "list.skip(2)");
     sandbox.edit(&snapshot, "['C', 'B', 'A']", "['B', 'A']");
     sandbox.write(&format!("{attempt}/tests/lab/main.rs"), "// no specs at all");
 
