@@ -6,7 +6,8 @@
 //! stripes, as in Java's `LongAdder`, so they seldom write to the same cache line.
 //!
 //! Any other hit takes the lock, and first flushes its stripe into the window. A read flushes them
-//! all.
+//! all, and closes each as it goes. If they stayed open, it could miss a hit on a stripe that it had
+//! passed and yet count a later hit on another, which gives a total that never existed.
 
 use checked_sync::atomic::{AtomicU64, Ordering::Relaxed};
 use checked_sync::{CHECKING, Mutex, MutexGuard, lock};
@@ -15,11 +16,14 @@ use crossbeam_utils::CachePadded;
 use crate::ConfigError;
 use crate::window::Window;
 
-/// The number of stripes. Under a model checker there is one, so that all threads contend for it.
-const STRIPES: usize = if CHECKING { 1 } else { 8 };
+/// The number of stripes. A model checker gets only two, so that threads contend for them.
+const STRIPES: usize = if CHECKING { 2 } else { 8 };
 /// A stripe's low bits, this many, hold its count. The bits above them hold its second.
 const COUNT_BITS: u32 = 20;
 const COUNT_MASK: u64 = (1 << COUNT_BITS) - 1;
+/// The value of a stripe that holds no hits and takes none. Its count looks full, so a hit goes to the
+/// lock.
+const CLOSED: u64 = u64::MAX;
 /// For a window of up to this many seconds, about a day and a half, all memory is allocated at the
 /// start. A longer window allocates the rest as it needs it.
 const RESERVED_BUCKETS: u64 = 1 << 17;
@@ -48,7 +52,7 @@ impl HitCounter {
         if window == 0 {
             return Err(ConfigError::EmptyWindow);
         }
-        let stripes = Box::new([(); STRIPES].map(|()| AtomicU64::new(0).into()));
+        let stripes = Box::new([(); STRIPES].map(|()| AtomicU64::new(CLOSED).into()));
         let flushed = Mutex::new(Window::with_capacity(window.min(RESERVED_BUCKETS) as usize));
         Ok(Self { stripes, flushed, window })
     }
@@ -67,7 +71,7 @@ impl HitCounter {
     /// Records several hits at once.
     #[inline]
     pub fn add(&self, timestamp: u64, hits: u64) {
-        let stripe = &self.stripes[stripe_of_this_thread()];
+        let stripe = &self.stripes[choose_stripe(hits)];
         let word = stripe.load(Relaxed);
         let fits = word >> COUNT_BITS == timestamp && hits <= COUNT_MASK - (word & COUNT_MASK);
         if !fits || stripe.compare_exchange(word, word + hits, Relaxed, Relaxed).is_err() {
@@ -96,41 +100,43 @@ impl HitCounter {
         self.flush_all().clone().into_series(self.window, timestamp)
     }
 
-    /// The slow path of `add`: the stripe is for another second, is full, or was changed by another
+    /// The slow path of `add`: the stripe is closed, is for another second, is full, or was changed by another
     /// thread.
     #[cold]
     fn add_under_lock(&self, stripe: &AtomicU64, timestamp: u64, hits: u64) {
         let mut flushed = lock(&self.flushed);
         // Point the stripe at this second, so that the next hits take no lock. A timestamp that is
         // too large to fit in a stripe takes the lock every time.
-        if timestamp <= u64::MAX >> COUNT_BITS {
+        if timestamp < CLOSED >> COUNT_BITS {
             self.flush(&mut flushed, stripe.swap(timestamp << COUNT_BITS, Relaxed));
         }
         flushed.add(self.window, timestamp, hits);
     }
 
-    /// Moves the hits of every stripe into the window, and returns the window still locked.
+    /// Closes every stripe, moves its hits into the window, and returns the window still locked.
     fn flush_all(&self) -> MutexGuard<'_, Window> {
         let mut flushed = lock(&self.flushed);
-        for stripe in self.stripes.iter().filter(|stripe| stripe.load(Relaxed) & COUNT_MASK != 0) {
-            self.flush(&mut flushed, stripe.fetch_and(!COUNT_MASK, Relaxed));
+        for stripe in self.stripes.iter().filter(|stripe| stripe.load(Relaxed) != CLOSED) {
+            self.flush(&mut flushed, stripe.swap(CLOSED, Relaxed));
         }
         flushed
     }
 
     /// Adds the hits in `word`, a value that was taken out of a stripe, to the window.
     fn flush(&self, flushed: &mut Window, word: u64) {
-        flushed.add(self.window, word >> COUNT_BITS, word & COUNT_MASK);
+        if word != CLOSED {
+            flushed.add(self.window, word >> COUNT_BITS, word & COUNT_MASK);
+        }
     }
 }
 
-/// The index of this thread's stripe. Stripes are assigned to threads in rotation.
+/// The index of the stripe for a call. Each thread has its own, assigned in rotation.
 ///
-/// Any stripe gives correct counts, so this uses std's atomic, which the model checkers do not
-/// explore.
+/// A model checker runs all of its threads on one real thread. Any stripe gives correct counts, so
+/// there the number of `hits` chooses it.
 #[inline]
-fn stripe_of_this_thread() -> usize {
+fn choose_stripe(hits: u64) -> usize {
     static NEXT_STRIPE: std::sync::atomic::AtomicUsize = std::sync::atomic::AtomicUsize::new(0);
     thread_local!(static STRIPE: usize = NEXT_STRIPE.fetch_add(1, Relaxed));
-    STRIPE.with(|stripe| stripe % STRIPES)
+    if CHECKING { hits as usize % STRIPES } else { STRIPE.with(|stripe| stripe % STRIPES) }
 }
