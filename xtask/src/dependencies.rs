@@ -32,7 +32,7 @@ pub const LIBRARIES: [(&str, usize); 12] = [
 const CRATE_FOLDERS: [&str; 4] = ["crates", "support", "testing", "examples"];
 
 /// The crates that may only ever be dev-dependencies.
-const TEST_TOOLS: [&str; 9] = [
+const TEST_TOOLS: [&str; 10] = [
     "allocation-counter",
     "criterion",
     "insta",
@@ -40,6 +40,7 @@ const TEST_TOOLS: [&str; 9] = [
     "proptest",
     "shuttle",
     "spec-kit",
+    "spec-probes",
     "test-data",
     "test-servers",
 ];

@@ -6,6 +6,7 @@ mod adoption;
 mod bench;
 mod cargo;
 mod ci;
+mod counting;
 mod dependencies;
 mod grade;
 mod lab;
@@ -100,7 +101,9 @@ fn run(command: Command) -> Result<Outcome> {
 }
 
 fn main() -> ExitCode {
-    match run(Command::parse()) {
+    let outcome =
+        if counting::is_wrapper() { counting::run_rustc() } else { run(Command::parse()) };
+    match outcome {
         Ok(Outcome::Success) => ExitCode::SUCCESS,
         Ok(Outcome::Failure) => ExitCode::from(1),
         Err(error) => {

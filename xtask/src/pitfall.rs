@@ -16,16 +16,19 @@ struct Pitfalls {
     pitfall: Vec<Pitfall>,
 }
 
-/// A plausible wrong edit of the reference.
+/// A plausible wrong solution: the reference with one file edited or replaced.
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub struct Pitfall {
     pub name: String,
     /// The name of the first spec that fails.
     pub caught_by: String,
-    /// The path in an attempt of the file to edit.
+    /// The path in an attempt of the file that has the mistake.
     file: String,
+    /// A file in the lab's folder that replaces it, for a solution of another design.
+    solution: Option<String>,
     /// Pairs of a text that occurs exactly once in the file, and what replaces it.
+    #[serde(default)]
     edits: Vec<(String, String)>,
 }
 
@@ -37,7 +40,10 @@ impl Pitfall {
     /// Makes `scratch` hold the reference with this mistake in it.
     pub fn write(&self, scratch: &Scratch<'_>) -> Result<()> {
         scratch.write_reference()?;
-        let mut text = scratch.read(&self.file)?;
+        let mut text = match &self.solution {
+            Some(solution) => repo::read_text(&scratch.lab.folder.join(solution))?,
+            None => scratch.read(&self.file)?,
+        };
         for (old, new) in &self.edits {
             let count = text.matches(old).count();
             ensure!(count == 1, "{old:?} must occur once in {}, not {count} times", self.file);

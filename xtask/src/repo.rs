@@ -35,9 +35,11 @@ impl Repo {
         self.path(std::env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into())).join(folder)
     }
 
-    /// The target folder of the labs' builds. Each backend has its own, so they can build at once.
+    /// The target folder of the labs' builds. Each model checker has its own, so that they can build
+    /// at once. A counted build shares the ordinary one's, since it has the same libraries.
     pub fn labs_target(&self, backend: Backend) -> PathBuf {
-        self.target("labs").join(backend.name())
+        let folder = if backend.is_model_checker() { backend } else { Backend::Std };
+        self.target("labs").join(folder.name())
     }
 
     /// Takes a file lock that keeps two commands from changing attempts or the log at once. It is
@@ -138,9 +140,10 @@ pub fn names_in(folder: &Path) -> Result<Vec<String>> {
 /// The one of `names` that was asked for, in any letter case. For a typo, the error suggests the
 /// nearest name. `kind` says what the names are of.
 pub fn choose(kind: &str, asked: &str, names: &[String]) -> Result<String> {
-    let wanted = asked.to_lowercase().replace('_', "-");
-    if names.contains(&wanted) {
-        return Ok(wanted);
+    let plain = |name: &str| name.to_lowercase().replace('_', "-");
+    let wanted = plain(asked);
+    if let Some(name) = names.iter().find(|name| plain(name) == wanted) {
+        return Ok(name.clone());
     }
     let likeness = |name: &&String| strsim::normalized_damerau_levenshtein(name, &wanted);
     let closeness = |name: &&String| likeness(name) + strsim::jaro_winkler(name, &wanted);

@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use anyhow::Result;
 
 use crate::cargo::{Backend, cargo, pin_test_tools};
-use crate::grade::{self, Spec, Stage};
+use crate::grade::{self, Kind, Spec};
 use crate::repo::{self, Repo};
 use crate::{Outcome, ui};
 
@@ -27,7 +27,7 @@ pub fn model_check(repo: &Repo, only: Option<&str>) -> Result<Outcome> {
         let specs = find(repo, only, |spec| spec.kind.backends().contains(&checker))?;
         // With the labs' folder and settings, the test tools are built once for both.
         let mut command = cargo(&repo.root, "test --config profile.dev.debug=false --target-dir");
-        checker.select(command.arg(repo.labs_target(checker)));
+        checker.select(command.arg(repo.labs_target(checker)))?;
         let packages: BTreeSet<_> = specs.iter().map(|found| found.package.as_str()).collect();
         command.args(packages.iter().flat_map(|package| ["--package", package]));
         passed &= run(command, &specs)?;
@@ -35,16 +35,24 @@ pub fn model_check(repo: &Repo, only: Option<&str>) -> Result<Outcome> {
     Ok(Outcome::of(passed))
 }
 
-/// `cargo xtask growth`: runs the scale stage of every lab's specs.
+/// `cargo xtask growth`: runs every lab's specs of time and memory, both the counted and the timed.
 pub fn check_growth(repo: &Repo, only: Option<&str>) -> Result<Outcome> {
-    let specs = find(repo, only, |spec| spec.stage == Stage::Scale)?;
-    let mut command = cargo(&repo.root, "test");
-    match only {
-        Some(_) => command.args(["--package", &specs[0].package]),
-        // With the whole workspace, cargo reuses the libraries that `cargo test` has built.
-        None => command.arg("--workspace"),
-    };
-    Ok(Outcome::of(run(command, &specs)?))
+    let all = find(repo, only, |spec| matches!(spec.kind, Kind::Cost | Kind::Growth))?;
+    let (counted, timed): (Vec<_>, Vec<_>) =
+        all.into_iter().partition(|found| found.spec.kind == Kind::Cost);
+    let mut passed = true;
+    for (backend, specs) in [(Backend::Counted, counted), (Backend::Std, timed)] {
+        let Some(first) = specs.first() else { continue };
+        let mut command = cargo(&repo.root, "test");
+        match only {
+            Some(_) => command.args(["--package", &first.package]),
+            // With the whole workspace, cargo reuses the libraries that `cargo test` has built.
+            None => command.arg("--workspace"),
+        };
+        backend.select(&mut command)?;
+        passed &= run(command, &specs)?;
+    }
+    Ok(Outcome::of(passed))
 }
 
 /// Finds the specs that are `wanted`, in every crate or in `only` that one.

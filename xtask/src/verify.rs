@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 
 use crate::cargo::{Backend, cargo, succeeds};
-use crate::grade::{self, Failure, Grader, Spec, Status};
+use crate::grade::{self, Failure, Grader, Spec, Stage, Status};
 use crate::lab::{Lab, extras};
 use crate::pitfall::Pitfall;
 use crate::repo::{self, Repo};
@@ -47,7 +47,7 @@ pub fn lint_labs(repo: &Repo) -> Result<bool> {
         let lint = || {
             let mut clippy =
                 cargo(&scratch.folder, "clippy --quiet --all-features -- --deny warnings");
-            Backend::Std.select(&mut clippy);
+            Backend::Std.select(&mut clippy)?;
             succeeds(&mut clippy)
         };
         scratch.write_starter()?;
@@ -63,8 +63,8 @@ fn check_wording(lab: &Lab, specs: &[Spec]) -> Result<()> {
     ensure!(!lab.brief()?.trim().is_empty(), "the brief is empty");
     ensure!(!lab.follow_ups.is_empty(), "there are no follow-up questions");
     for name in lab.spec_hints.keys() {
-        let exists = specs.iter().any(|spec| spec.name == *name);
-        ensure!(exists, "there are hints for {name}, but no such spec");
+        let exists = specs.iter().any(|spec| spec.name == *name || spec.module() == name);
+        ensure!(exists, "there are hints for {name}, but no such spec or module");
     }
     for spec in specs {
         let has_hints = lab.hints.get(&spec.stage).is_some_and(|hints| !hints.is_empty());
@@ -84,7 +84,8 @@ struct Proof<'a> {
 impl Proof<'_> {
     fn starter_fails(&self) -> Result<bool> {
         self.scratch.write_starter()?;
-        let verdict = self.scratch.grade()?;
+        let Scratch { repo, lab, folder } = &self.scratch;
+        let verdict = Grader::new(repo, lab, folder)?.unoptimised().run_all(&self.specs)?;
         let held = verdict.warnings.is_empty() && verdict.stages[0].status == Status::NotWritten;
         report("the starter compiles cleanly and fails", held);
         if !held {
@@ -118,8 +119,10 @@ impl Proof<'_> {
         pitfall.write(&self.scratch)?;
         let failure = if self.options.order {
             self.scratch.grade()?.failure
-        } else {
+        } else if spec.stage == Stage::Scale {
             Grader::new(repo, lab, folder)?.run_spec(spec)?
+        } else {
+            Grader::new(repo, lab, folder)?.unoptimised().run_spec(spec)?
         };
         let held = failure.as_ref().is_some_and(|failure| pitfall.is_caught_by(failure));
         report(&format!("{}: caught by {}", pitfall.name, spec.name), held);

@@ -83,7 +83,7 @@ fn idle_keys_expire_and_live_ones_are_never_dropped_for_room() {
 fn a_key_counts_as_a_list_of_its_hits_does() {
     let hits = prop_oneof![4 => 0..3_u64, 1 => Just(u64::MAX - 1)];
     let step = (prop_oneof![0..300_u32, 0..1_300_u32], hits);
-    spec_kit::agree(1..6_u64, step, |span, steps| {
+    spec_kit::check_random_calls(1..6_u64, step, |span, steps| {
         let clock = ManualClock::new();
         let mut all = Vec::new();
         let keyed = KeyedCounter::with_clock(four_quarters(), &clock, 10);

@@ -31,7 +31,7 @@ fn frequencies_agree_with_a_model_that_ages() {
         2 => (1..30_usize).prop_map(Call::Resize),
         1 => Just(Call::Clear),
     ];
-    spec_kit::agree(0..40_usize, call, |period, calls| {
+    spec_kit::check_random_calls(0..40_usize, call, |period, calls| {
         let mut cache = LfuCache::with_policy(20, Lfu::ageing(period));
         let mut model = Vec::<(u8, u64)>::new();
         let mut uses = 0;

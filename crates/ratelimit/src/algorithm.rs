@@ -8,8 +8,9 @@ use crate::{Decision, Time};
 /// the state does both. Deciding and charging are separate steps, so that a caller can look without
 /// using quota, and can ask several limits before charging any of them.
 ///
-/// `now` may be earlier than it was in an earlier call. That must never create extra quota,
-/// though the times in such a decision need not be exact.
+/// `now` may be earlier than it was in an earlier call. That must never create extra quota:
+/// such a late request gets at most what it would get at the later time, and uses quota like any
+/// other. The times in its own decision need not be exact, but those in later decisions must be.
 pub trait Algorithm {
     /// What is remembered about one key.
     type State: Clone;

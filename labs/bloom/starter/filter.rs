@@ -6,7 +6,7 @@
 use crate::{Error, Item};
 
 /// A set that can report an item that was never inserted (a false positive), but never misses an
-/// item that was.
+/// item that was. It stores one bit for each bit of its `Shape`, and a call touches only its item's.
 pub struct BloomFilter {}
 
 impl BloomFilter {

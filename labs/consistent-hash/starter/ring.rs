@@ -8,7 +8,11 @@ use std::num::NonZeroU16;
 
 /// Maps keys to nodes, so that few keys move when the nodes change. Placement depends only on the
 /// set of nodes. A node is identified by its name, `node.as_ref()`, and has many points (virtual
-/// nodes) on the ring.
+/// nodes) on the ring. A name may be any text.
+///
+/// Placement must be the same in every process, also if two points get the same position. A lookup, and
+/// adding a node, must not go through all the points or nodes, and memory must not grow as nodes come and
+/// go. Tables need not shrink.
 #[derive(Clone)]
 pub struct Ring<N> {
     replace_with_your_fields: PhantomData<N>,
@@ -42,7 +46,7 @@ impl<N: AsRef<str> + Clone> Ring<N> {
     }
 
     /// Up to `count` distinct nodes for `key`: first its owner, and then each node that would own
-    /// it if all the earlier ones were removed.
+    /// it if all the earlier ones were removed. It walks the ring only until it has them.
     pub fn replicas(&self, key: &str, count: usize) -> Vec<&N> {
         todo!()
     }

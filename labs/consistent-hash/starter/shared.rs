@@ -2,6 +2,7 @@
 //!
 //! Take any lock or atomic from `checked_sync`, not from `std::sync`. It has the same types, but
 //! lets the model checkers (loom and shuttle) switch threads at each operation on them.
+//! They cannot check a loop that spins until another thread has finished.
 
 // Delete this line once every `todo!()` is gone.
 #![allow(unused_variables, dead_code)]
@@ -27,6 +28,7 @@ impl<N: AsRef<str> + Clone> SharedRing<N> {
     }
 
     /// Applies `change` atomically. Readers are not blocked while it runs, and see the old ring.
+    /// If it panics, none of it is ever seen. Later updates may then panic too, on a poisoned lock.
     pub fn update(&self, change: impl FnOnce(&mut Ring<N>)) {
         todo!()
     }

@@ -1,6 +1,7 @@
 //! A leaky bucket.
 //!
 //! Read `algorithm.rs`, `decision.rs` and `quota.rs` first. `now.nanos()` is the time as a `u64`.
+//! In this lab it is at most 250 years.
 
 // Delete this line once every `todo!()` is gone.
 #![allow(unused_variables, dead_code)]
@@ -14,7 +15,8 @@ use crate::{Algorithm, Decision, Quota, Time};
 #[derive(Debug, Clone)]
 pub struct LeakyBucket {}
 
-/// What is remembered about one key.
+/// What is remembered about one key. Its size, and the work of a call, must not grow with the limit,
+/// the cost, the traffic or the length of a silence.
 #[derive(Debug, Clone)]
 pub struct State {}
 

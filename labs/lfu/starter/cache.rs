@@ -12,6 +12,9 @@ use crate::Put;
 /// against the least recently used. A new key has a frequency of 1.
 ///
 /// `get` and `put` count as an access to their key. No other method changes the eviction order.
+///
+/// Memory must follow the most entries that it has held at once, and not the capacity or the number
+/// of calls. It need not shrink. O(1) is amortised, so an occasional rehash is fine.
 pub struct LfuCache<K, V> {
     replace_with_your_fields: PhantomData<(K, V)>,
 }
@@ -32,12 +35,12 @@ impl<K: Hash + Eq + Clone, V> LfuCache<K, V> {
         todo!()
     }
 
-    /// The number of entries.
+    /// The number of entries. O(1).
     pub fn len(&self) -> usize {
         todo!()
     }
 
-    /// Whether there are no entries.
+    /// Whether there are no entries. O(1).
     pub fn is_empty(&self) -> bool {
         todo!()
     }

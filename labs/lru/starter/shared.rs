@@ -2,6 +2,7 @@
 //!
 //! Take any lock or atomic from `checked_sync`, not from `std::sync`. It has the same types, but
 //! lets the model checkers (loom and shuttle) switch threads at each operation on them.
+//! They cannot check a loop that spins until another thread has finished.
 
 // Delete this line once every `todo!()` is gone.
 #![allow(unused_variables, dead_code)]
@@ -12,6 +13,8 @@ use std::marker::PhantomData;
 use crate::Put;
 
 /// An LRU cache that threads share through `&self`, with an exact eviction order.
+///
+/// Each call is atomic, gives the answer that the plain cache would, and costs the same.
 pub struct SharedLruCache<K, V> {
     replace_with_your_fields: PhantomData<(K, V)>,
 }
@@ -40,7 +43,8 @@ impl<K: Hash + Eq + Clone, V: Clone> SharedLruCache<K, V> {
     /// The value of `key`, which `make` supplies if it is absent. Either way it counts as an
     /// access.
     ///
-    /// When threads miss the same key at once, one value wins, and they all return that one.
+    /// `make` is not called on a hit. When threads miss the same key at once, each may call its
+    /// `make`, but one value wins, and they all return that one.
     pub fn get_or_insert_with(&self, key: K, make: impl FnOnce() -> V) -> V {
         todo!()
     }

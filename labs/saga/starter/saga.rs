@@ -9,9 +9,10 @@ use crate::{SagaError, Stopped};
 
 /// Runs `body` as a saga. The body runs each step through [`Steps::step`]. If a step fails or
 /// anything panics, the completed steps are compensated, and the error says whether that succeeded.
+/// Its reason is the first thing that went wrong, even if the body ignored that and went on.
 ///
 /// In this lab a body gets a `Stopped` only from a failed step, and `Cause::Cancelled` never
-/// occurs.
+/// occurs. Only the body, an action or a compensation can panic, and not a `Clone` or a `Drop`.
 pub fn saga<'a, T, E>(
     body: impl FnOnce(&mut Steps<'a, E>) -> Result<T, Stopped>,
 ) -> Result<T, SagaError<E>> {
@@ -26,9 +27,10 @@ pub struct Steps<'a, E> {
 
 impl<'a, E> Steps<'a, E> {
     /// Runs `action` and returns its value. `undo` is the step's compensation: if the saga fails
-    /// later, it is called with a clone of that value.
+    /// later, it is called with a clone of that value. Several steps may have the same name.
     ///
-    /// If this step or an earlier one has failed, it returns `Err(Stopped(()))`.
+    /// If this step or an earlier one has failed, it returns `Err(Stopped(()))`. After a failure, no
+    /// further action runs.
     pub fn step<T: Clone + 'a>(
         &mut self,
         name: &'static str,

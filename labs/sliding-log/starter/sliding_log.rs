@@ -1,6 +1,7 @@
 //! A sliding window log.
 //!
 //! Read `algorithm.rs`, `decision.rs` and `quota.rs` first. `now.nanos()` is the time as a `u64`.
+//! In this lab it is at most 250 years.
 
 // Delete this line once every `todo!()` is gone.
 #![allow(unused_variables, dead_code)]
@@ -12,7 +13,11 @@ use crate::{Algorithm, Decision, Quota, Time};
 #[derive(Debug, Clone)]
 pub struct SlidingLog {}
 
-/// What is remembered about one key.
+/// What is remembered about one key. It may grow with the most admitted requests that have been in
+/// the window at once, and with nothing else. It need not shrink.
+///
+/// A call may go through the requests that have expired since the last charge, and a refusal through
+/// those that it must wait for. Otherwise it must not go through the log.
 #[derive(Debug, Clone)]
 pub struct State {}
 

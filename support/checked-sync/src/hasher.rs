@@ -4,14 +4,49 @@
 //! that collide. Under a model checker the seed is fixed: the checker replays schedules, and a
 //! random seed would make each replay take a different path.
 
-use foldhash::{fast as unmixed, quality as mixed};
+use std::hash::{self, BuildHasher};
+use std::sync::LazyLock;
+
+use foldhash::{SharedSeed, fast as unmixed, quality as mixed};
+
+use crate::CHECKING;
 
 /// The default hasher. Any group of bits in its hash is fit to choose a shard or a bucket.
-#[cfg(not(any(groundwork_loom, groundwork_shuttle)))]
-pub type RandomState = mixed::RandomState;
-/// The default hasher, with a fixed seed for the model checker.
-#[cfg(any(groundwork_loom, groundwork_shuttle))]
-pub type RandomState = mixed::FixedState;
+#[derive(Debug, Clone)]
+pub struct RandomState(mixed::SeedableRandomState);
+
+impl RandomState {
+    /// A hasher with a seed of its own.
+    ///
+    /// The seeds come from std, which asks the operating system. foldhash's own come from addresses
+    /// and the time, which are easier to guess, and which the lab harness could not repeat.
+    pub fn new() -> Self {
+        static SHARED_SEED: LazyLock<SharedSeed> = LazyLock::new(|| SharedSeed::from_u64(random()));
+        if CHECKING {
+            return Self(mixed::SeedableRandomState::fixed());
+        }
+        Self(mixed::SeedableRandomState::with_seed(random(), &SHARED_SEED))
+    }
+}
+
+fn random() -> u64 {
+    hash::RandomState::new().hash_one(())
+}
+
+impl Default for RandomState {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl BuildHasher for RandomState {
+    type Hasher = mixed::FoldHasher<'static>;
+
+    #[inline]
+    fn build_hasher(&self) -> Self::Hasher {
+        self.0.build_hasher()
+    }
+}
 
 /// foldhash without its last mixing step. It is only for tables that mix every hash themselves, as
 /// the caches do, and saves them from mixing twice.
@@ -20,10 +55,10 @@ pub type RandomState = mixed::FixedState;
 /// a nearly constant step from one key to the next. Under an unlucky seed, the step in some group of
 /// bits is close to zero or to a simple fraction. If those bits choose a shard, long runs of
 /// consecutive keys all land in a few shards.
-#[cfg(not(any(groundwork_loom, groundwork_shuttle)))]
+#[cfg(not(any(groundwork_loom, groundwork_shuttle, groundwork_counted)))]
 pub type UnmixedState = unmixed::RandomState;
-/// foldhash without its last mixing step, with a fixed seed for the model checker.
-#[cfg(any(groundwork_loom, groundwork_shuttle))]
+/// foldhash without its last mixing step, with a fixed seed so that schedules and counts of steps repeat.
+#[cfg(any(groundwork_loom, groundwork_shuttle, groundwork_counted))]
 pub type UnmixedState = unmixed::FixedState;
 
 #[cfg(test)]

@@ -28,6 +28,8 @@
 mod backend;
 mod block_on;
 mod hasher;
+#[cfg(groundwork_loom)]
+mod loom_condvar;
 mod promise;
 pub mod reentrancy;
 mod spin_lock;

@@ -104,6 +104,9 @@ impl ManualClock {
     /// The time that it shows.
     #[inline]
     pub fn now(&self) -> Time {
+        // This lets the model checker move the clock between two readings in one call.
+        #[cfg(groundwork_shuttle)]
+        checked_sync::allow_switch();
         Time::from_nanos(self.0.load(Ordering::SeqCst))
     }
 

@@ -94,7 +94,7 @@ fn hashes() -> impl Strategy<Value = u64> {
 
 /// A slab with marks is packed, and one without is spread.
 fn agree_in_both_layouts<V: PartialEq + Debug>(value: fn(u16) -> V) {
-    spec_kit::agree(hashes(), call(), |hashes, calls| {
+    spec_kit::check_random_calls(hashes(), call(), |hashes, calls| {
         compare::<V, ()>(hashes, calls, value);
         compare::<V, Mark>(hashes, calls, value);
     });

@@ -32,7 +32,9 @@ pub fn note(text: impl Display) {
 
 fn begin(description: impl Display) -> OpenCall {
     report::install();
-    Trace::current().begin(description.to_string())
+    let call = Trace::current().begin(description.to_string());
+    report::save_calls_if_asked();
+    call
 }
 
 impl<T: Debug> Answer<T> {

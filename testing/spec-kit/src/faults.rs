@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use crate::report::fail;
+use crate::report::{fail, fails_quietly};
 
 /// How long a call may take before it counts as hanging. Correct code never waits for this.
 const HANG_GUARD: Duration = Duration::from_secs(5);
@@ -24,6 +24,27 @@ pub fn catch_injected_panic<T>(body: impl FnOnce() -> T) -> Option<T> {
         Err(payload) if payload.is::<InjectedPanic>() => None,
         Err(payload) => panic::resume_unwind(payload),
     }
+}
+
+/// Runs `body`, which is allowed to panic for any reason.
+pub fn ignoring_panics(body: impl FnOnce()) {
+    fails_quietly(body);
+}
+
+/// Runs `body` in a destructor while its thread unwinds from an unrelated panic, as clean-up code does.
+pub fn during_unwinding(body: impl FnOnce()) {
+    struct OnDrop<F: FnOnce()>(Option<F>);
+
+    impl<F: FnOnce()> Drop for OnDrop<F> {
+        fn drop(&mut self) {
+            self.0.take().into_iter().for_each(|body| body());
+        }
+    }
+
+    catch_injected_panic(|| {
+        let _guard = OnDrop(Some(body));
+        inject_panic()
+    });
 }
 
 /// Runs `body` on a thread of its own, and fails the spec if it hangs.

@@ -14,28 +14,44 @@
 //! |---|---|
 //! | worked examples | [`assert_transcript!`] |
 //! | edges | [`call`], [`expect`], [`require`] |
-//! | a reference model | [`agree`] |
-//! | threads | [`race`] |
-//! | scale | [`Counted`], [`stays_flat`] |
+//! | a reference model | [`check_random_calls`] |
+//! | awkward keys | [`Colliding`], [`similar_names`], [`separators`] |
+//! | a second process | [`same_in_another_process`] |
+//! | threads | [`race`], [`linearizable`] |
+//! | time and memory | [`Cost`], [`memory_stays_level`], [`stays_flat`] |
 
 #![forbid(unsafe_code)]
 
 mod answer;
+mod cost;
 mod faults;
+mod keys;
+mod linearizability;
+mod memory;
 mod model;
+mod process;
 mod race;
 mod report;
-mod scale;
 mod snapshot;
+mod stopwatch;
 mod thread_number;
 mod trace;
 
 pub use answer::{Answer, act, call, expect, note, require};
-pub use faults::{catch_injected_panic, inject_panic, unless_it_hangs};
-pub use model::agree;
-pub use race::{Crowd, Turn, race};
+pub use cost::{Bound, Cost, Round};
+pub use faults::{
+    catch_injected_panic, during_unwinding, ignoring_panics, inject_panic, unless_it_hangs,
+};
+pub use keys::{Colliding, Counted, separators, similar_names};
+pub use linearizability::{
+    Model, Program, Programs, Recorder, Subject, expect_answer, linearizable, linearizable_program,
+};
+pub use memory::memory_stays_level;
+pub use model::check_random_calls;
+pub use process::same_in_another_process;
+pub use race::{Caller, Workload, race};
 pub use report::fail;
-pub use scale::{Counted, stays_flat};
 #[doc(hidden)]
 pub use snapshot::explain_snapshot;
-pub use trace::{restart, transcript};
+pub use stopwatch::stays_flat;
+pub use trace::{clear_trace, transcript};

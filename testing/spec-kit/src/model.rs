@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestError, TestRunner};
 
 use crate::report::{fail, fails_quietly};
-use crate::trace::restart;
+use crate::trace::clear_trace;
 
 const CASES: u32 = 256;
 const MAX_CALLS: usize = 60;
@@ -17,17 +17,17 @@ const SEED: u64 = 0x5eed;
 /// real thing and on a naive model, and fails where they differ.
 ///
 /// A failing sequence is shrunk until no single call can be left out, and then reported.
-pub fn agree<Setup: Debug + Clone, Call: Debug + Clone>(
+pub fn check_random_calls<Setup: Debug + Clone, Call: Debug + Clone>(
     setup: impl Strategy<Value = Setup>,
     call: impl Strategy<Value = Call>,
     check: impl Fn(Setup, &[Call]),
 ) {
     let run = |setup: &Setup, calls: &[Call]| {
-        restart();
+        clear_trace();
         check(setup.clone(), calls);
     };
     let fails = |setup: &Setup, calls: &[Call]| fails_quietly(|| run(setup, calls));
-    let outcome = runner().run(&(setup, vec(call, 0..=MAX_CALLS)), |(setup, calls)| {
+    let outcome = seeded_runner().run(&(setup, vec(call, 0..=MAX_CALLS)), |(setup, calls)| {
         prop_assert!(!fails(&setup, &calls));
         Ok(())
     });
@@ -43,7 +43,8 @@ pub fn agree<Setup: Debug + Clone, Call: Debug + Clone>(
     fail("the same answers on every run", "answers that are wrong on some runs only");
 }
 
-fn runner() -> TestRunner {
+/// A proptest runner that generates the same cases on every run.
+pub(crate) fn seeded_runner() -> TestRunner {
     TestRunner::new(Config {
         cases: CASES,
         rng_seed: RngSeed::Fixed(SEED),

@@ -12,44 +12,45 @@ use std::sync::{Arc, Barrier};
 
 use checked_sync::thread;
 
-use crate::trace::restart;
+use crate::trace::clear_trace;
 use crate::{report, thread_number};
 
 /// How many threads a scenario gets, and how many calls each makes.
 #[derive(Debug, Clone, Copy)]
-pub struct Crowd {
+pub struct Workload {
     /// The number of threads.
     pub threads: usize,
-    /// The calls that each makes in [`Crowd::repeat`].
+    /// The calls that each makes in [`Workload::run`].
     pub calls: usize,
 }
 
-/// One call by one thread. All three numbers count from zero.
+/// Identifies one call by one thread. All three numbers count from zero.
 #[derive(Debug, Clone, Copy)]
-pub struct Turn {
+pub struct Caller {
     /// Which thread this is.
     pub thread: usize,
     /// Which of the thread's calls this is.
     pub call: usize,
-    /// A number that no other turn has.
+    /// A number that no other call has.
     pub id: usize,
 }
 
-// These belong to the real thread, on which a checker runs all of its own.
+// A checker runs all of a scenario's threads on one real thread, so they share these.
 std::thread_local! {
-    static TURNS_UNDER_WAY: Cell<usize> = const { Cell::new(0) };
+    static CALLS_UNDER_WAY: Cell<usize> = const { Cell::new(0) };
     static OVERLAPPED: Cell<bool> = const { Cell::new(false) };
 }
 
-fn watch_turn<T>(turn: impl FnOnce() -> T) -> T {
-    OVERLAPPED.set(OVERLAPPED.get() || TURNS_UNDER_WAY.get() > 0);
-    TURNS_UNDER_WAY.set(TURNS_UNDER_WAY.get() + 1);
-    let result = turn();
-    TURNS_UNDER_WAY.set(TURNS_UNDER_WAY.get() - 1);
+/// Makes a call, and notes whether it began while another was under way.
+fn detect_overlap<T>(call: impl FnOnce() -> T) -> T {
+    OVERLAPPED.set(OVERLAPPED.get() || CALLS_UNDER_WAY.get() > 0);
+    CALLS_UNDER_WAY.set(CALLS_UNDER_WAY.get() + 1);
+    let result = call();
+    CALLS_UNDER_WAY.set(CALLS_UNDER_WAY.get() - 1);
     result
 }
 
-impl Crowd {
+impl Workload {
     /// The calls made by all threads together.
     pub fn total(self) -> usize {
         self.threads * self.calls
@@ -60,60 +61,63 @@ impl Crowd {
         Self { calls: 1, ..self }
     }
 
-    /// Starts the threads together, has each take its turns on `shared`, and collects the results.
-    pub fn repeat<S: Send + Sync + 'static, T: Send + 'static>(
+    /// Starts the threads together, has each make its calls on `shared`, and collects the results.
+    pub fn run<S: Send + Sync + 'static, T: Send + 'static>(
         self,
         shared: &Arc<S>,
-        take_turn: impl Fn(&S, Turn) -> T + Send + Sync + 'static,
+        make_call: impl Fn(&S, Caller) -> T + Send + Sync + 'static,
     ) -> Vec<T> {
-        let take_turn = Arc::new(take_turn);
-        // Real threads would otherwise finish one by one as they start. A checker needs no help.
-        let gate = Arc::new(Barrier::new(if checked_sync::CHECKING { 1 } else { self.threads }));
+        let make_call = Arc::new(make_call);
+        // Without a barrier, each real thread could finish before the next had started.
+        let barrier = Arc::new(Barrier::new(if checked_sync::CHECKING { 1 } else { self.threads }));
         let spawn = |thread| {
-            let (shared, take_turn, gate) = (shared.clone(), take_turn.clone(), gate.clone());
+            let shared = Arc::clone(shared);
+            let make_call = Arc::clone(&make_call);
+            let barrier = Arc::clone(&barrier);
             thread::spawn(move || {
                 thread_number::set(thread);
-                gate.wait();
-                let turn = |call| Turn { thread, call, id: thread * self.calls + call };
+                barrier.wait();
+                let caller = |call| Caller { thread, call, id: thread * self.calls + call };
                 (0..self.calls)
-                    .map(|call| watch_turn(|| take_turn(&shared, turn(call))))
+                    .map(|call| detect_overlap(|| make_call(&shared, caller(call))))
                     .collect::<Vec<_>>()
             })
         };
         let threads: Vec<_> = (0..self.threads).map(spawn).collect();
         let results = threads.into_iter().map(|thread| thread.join());
         results
-            .flat_map(|turns| turns.unwrap_or_else(|panic| panic::resume_unwind(panic)))
+            .flat_map(|answers| answers.unwrap_or_else(|panic| panic::resume_unwind(panic)))
             .collect()
     }
 }
 
-/// Runs `scenario` under the checker that this build is for. It must make its shared state anew.
-pub fn race(scenario: impl Fn(Crowd) + Send + Sync + 'static) {
+/// Runs `scenario` under the checker that this build is for. It runs many times, so it must
+/// create its own shared state.
+pub fn race(scenario: impl Fn(Workload) + Send + Sync + 'static) {
     report::install();
     report::write_field("checker", checker::NAME);
-    checker::explore(Arc::new(move |crowd| {
-        restart();
-        scenario(crowd);
+    checker::explore(Arc::new(move |workload| {
+        clear_trace();
+        scenario(workload);
     }));
-    // A checker can switch threads inside a turn only at a lock or an atomic that it can see.
+    // A checker can switch threads inside a call only at a lock or an atomic that it can see.
     assert!(OVERLAPPED.get() || !checked_sync::CHECKING, "the checker saw no lock or atomic");
 }
 
-type Scenario = Arc<dyn Fn(Crowd) + Send + Sync>;
+type Scenario = Arc<dyn Fn(Workload) + Send + Sync>;
 
 #[cfg(not(any(groundwork_loom, groundwork_shuttle)))]
 mod checker {
     pub const NAME: &str = "std";
 
     pub fn explore(scenario: super::Scenario) {
-        scenario(super::Crowd { threads: 16, calls: 1_000 });
+        scenario(super::Workload { threads: 16, calls: 1_000 });
     }
 }
 
 #[cfg(groundwork_loom)]
 mod checker {
-    use super::Crowd;
+    use super::Workload;
 
     pub const NAME: &str = "loom";
 
@@ -122,10 +126,11 @@ mod checker {
         model.preemption_bound = Some(2);
         model.max_branches = 10_000;
         // loom takes caps from the environment, and reports success when it reaches one.
-        (model.max_permutations, model.max_duration) = (None, None);
-        for crowd in [Crowd { threads: 2, calls: 2 }, Crowd { threads: 3, calls: 1 }] {
+        model.max_permutations = None;
+        model.max_duration = None;
+        for workload in [Workload { threads: 2, calls: 2 }, Workload { threads: 3, calls: 1 }] {
             let scenario = scenario.clone();
-            model.check(move || scenario(crowd));
+            model.check(move || scenario(workload));
         }
     }
 }
@@ -139,7 +144,7 @@ mod checker {
     const SEED: u64 = 0x5eed;
 
     pub fn explore(scenario: super::Scenario) {
-        let run = move || scenario(super::Crowd { threads: 16, calls: 2 });
+        let run = move || scenario(super::Workload { threads: 16, calls: 2 });
         let mut config = Config::new();
         // The warning is that shuttle treats every ordering as sequential. loom covers the rest.
         config.silence_warnings = true;

@@ -8,12 +8,14 @@ use std::cell::Cell;
 use std::fmt::Display;
 use std::panic::{self, AssertUnwindSafe, PanicHookInfo};
 use std::path::Path;
-use std::sync::Once;
+use std::sync::{LazyLock, Once};
 use std::{env, fs, io, process, thread};
 
 use crate::trace::Trace;
 
-const REPORT_FOLDER: &str = "GROUNDWORK_REPORT";
+pub(crate) const REPORT_FOLDER: &str = "GROUNDWORK_REPORT";
+/// Set by the harness when it runs a spec again after a crash.
+const SAVE_EVERY_CALL: &str = "GROUNDWORK_SAVE_EVERY_CALL";
 
 /// The payload of the panic by which a spec fails.
 struct Mismatch {
@@ -24,6 +26,8 @@ struct Mismatch {
 thread_local! {
     /// Set while a failure is expected and must not be reported, as during shrinking.
     static QUIET: Cell<bool> = const { Cell::new(false) };
+    /// Whether there has been a panic since `QUIET` was last set.
+    static PANICKED_QUIETLY: Cell<bool> = const { Cell::new(false) };
 }
 
 /// Fails the spec.
@@ -36,6 +40,7 @@ pub fn fail(expected: impl Display, got: impl Display) -> ! {
 pub(crate) fn fails_quietly(body: impl FnOnce()) -> bool {
     install();
     QUIET.set(true);
+    PANICKED_QUIETLY.set(false);
     let failed = panic::catch_unwind(AssertUnwindSafe(body)).is_err();
     QUIET.set(false);
     failed
@@ -66,6 +71,15 @@ pub(crate) fn write_field(field: &str, text: &str) {
     }
 }
 
+/// Writes the trace to the report, if the harness asked for that at every call. A process that
+/// crashes runs no panic hook, so this is the only way to learn which calls it had made.
+pub(crate) fn save_calls_if_asked() {
+    static ASKED: LazyLock<bool> = LazyLock::new(|| env::var_os(SAVE_EVERY_CALL).is_some());
+    if *ASKED {
+        write_field("calls", &Trace::current().latest());
+    }
+}
+
 fn print_panic(panic: &PanicHookInfo<'_>, default_hook: impl Fn(&PanicHookInfo<'_>)) {
     if QUIET.get() {
         return;
@@ -80,19 +94,24 @@ fn print_panic(panic: &PanicHookInfo<'_>, default_hook: impl Fn(&PanicHookInfo<'
 /// Only the first panic is written. Later ones are its consequences, such as a poisoned lock.
 fn write_first_panic(panic: &PanicHookInfo<'_>) {
     static WRITTEN: Once = Once::new();
-    if QUIET.get() {
-        return;
+    if !QUIET.get() {
+        WRITTEN.call_once(|| write_panic(panic));
+    } else if !PANICKED_QUIETLY.replace(true) && !panic.payload().is::<Mismatch>() {
+        // A destructor may panic too, which aborts the process before shrinking can end. So a panic
+        // in the code under test is written at once, and the final report overwrites it.
+        write_panic(panic);
     }
-    WRITTEN.call_once(|| {
-        write_field("calls", &Trace::current().latest());
-        if let Some(Mismatch { expected, got }) = panic.payload().downcast_ref() {
-            write_field("expected", expected);
-            write_field("got", got);
-        } else {
-            write_field("panic", panic.payload_as_str().unwrap_or("a panic with no message"));
-            write_field("location", &panic.location().map(ToString::to_string).unwrap_or_default());
-        }
-    });
+}
+
+fn write_panic(panic: &PanicHookInfo<'_>) {
+    write_field("calls", &Trace::current().latest());
+    if let Some(Mismatch { expected, got }) = panic.payload().downcast_ref() {
+        write_field("expected", expected);
+        write_field("got", got);
+    } else {
+        write_field("panic", panic.payload_as_str().unwrap_or("a panic with no message"));
+        write_field("location", &panic.location().map(ToString::to_string).unwrap_or_default());
+    }
 }
 
 /// Starts a thread that writes the trace and ends the process when standard input closes.

@@ -2,7 +2,7 @@
 
 use crate::answer::{act, note};
 use crate::report::{fail, fails_quietly};
-use crate::trace::{restart, transcript};
+use crate::trace::{clear_trace, transcript};
 
 /// Compares the trace with `snapshots/NAME.snap`, beside the spec.
 ///
@@ -26,7 +26,7 @@ pub fn explain_snapshot(snapshot: &str, assert: impl FnOnce(&str)) {
         return;
     }
     let mut expected = snapshot.lines().skip(1).skip_while(|line| *line != "---").skip(1);
-    restart();
+    clear_trace();
     for line in got.lines() {
         act(line, || ());
         match expected.next() {

@@ -67,6 +67,10 @@ impl Trace {
         }
     }
 
+    pub(crate) fn last_line(&self) -> String {
+        self.lines().last().map(Line::to_string).unwrap_or_default()
+    }
+
     fn lines(&self) -> MutexGuard<'_, Vec<Line>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -86,7 +90,7 @@ fn join(lines: &[Line]) -> String {
 }
 
 /// Clears the trace, so that a failure in a spec's next case shows only that case's calls.
-pub fn restart() {
+pub fn clear_trace() {
     Trace::current().lines().clear();
 }
 

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, bail};
 use indicatif::ProgressBar;
 use serde_json::Value;
 
+use super::source::fingerprint;
 use crate::cargo::{Backend, cargo};
 use crate::lab::Lab;
 use crate::repo::Repo;
@@ -33,12 +34,17 @@ impl CompileError {
     pub fn is_about_borrowing(&self) -> bool {
         self.code.as_deref().is_some_and(|code| BORROW_ERRORS.contains(&code))
     }
+
+    /// Whether the code names a crate that the attempt does not depend on.
+    pub fn is_about_a_missing_crate(&self) -> bool {
+        self.text.contains("`cargo add ")
+    }
 }
 
 /// What one run of cargo produced.
 #[derive(Debug, Default)]
 pub struct Build {
-    pub program: Option<PathBuf>,
+    pub programs: Vec<PathBuf>,
     pub error: Option<CompileError>,
     pub warnings: Vec<String>,
 }
@@ -55,7 +61,7 @@ impl Progress {
 
     fn built_a_library(&self, name: &str, backend: Backend) {
         self.0.inc(1);
-        let tools = if backend == Backend::Std { "test tools" } else { "model checkers" };
+        let tools = if backend.is_model_checker() { "model checkers" } else { "test tools" };
         let message = format!("Compiling the {tools} ({} done: {name})", self.0.position());
         if !io::stderr().is_terminal() && self.0.position() % 25 == 3 {
             anstream::eprintln!("{message}");
@@ -70,13 +76,29 @@ impl Drop for Progress {
     }
 }
 
-/// One of cargo's profiles.
+/// How the attempt's own code is compiled.
 #[derive(Debug, Clone, Copy)]
 pub enum Profile {
-    /// Quick to build.
+    /// The quickest to build.
+    Unoptimised,
+    /// Lightly optimised, so that specs with large inputs are quick to run.
     Dev,
     /// Optimised, for a program whose speed is shown.
     Release,
+    /// Not optimised, and with symbols for a debugger.
+    Debug,
+}
+
+impl Profile {
+    fn arguments(self) -> &'static [&'static str] {
+        match self {
+            Self::Unoptimised => &["--config=profile.dev.opt-level=0"],
+            Self::Dev => &[],
+            Self::Release => &["--release"],
+            // A profile of its own would have every library built again.
+            Self::Debug => &["--config=profile.dev.debug=true", "--config=profile.dev.opt-level=0"],
+        }
+    }
 }
 
 /// An attempt to build.
@@ -88,10 +110,25 @@ pub struct Target<'a> {
     pub source: String,
 }
 
-impl Target<'_> {
+impl<'a> Target<'a> {
+    pub fn new(repo: &'a Repo, lab: &'a Lab, folder: &'a Path) -> Result<Self> {
+        Ok(Self { repo, lab, folder, source: fingerprint(lab, folder)? })
+    }
+
     /// Builds the test program that holds the specs.
-    pub fn build_specs(&self, backend: Backend, progress: &Progress) -> Result<Build> {
-        self.build(&["--test", &self.lab.test_target()], backend, progress)
+    pub fn build_specs(
+        &self,
+        backend: Backend,
+        profile: Profile,
+        progress: &Progress,
+    ) -> Result<Build> {
+        let target = ["--test", &self.lab.test_target()];
+        self.build(&[&target, profile.arguments()].concat(), backend, progress)
+    }
+
+    /// Builds every test program: that of the specs, and those that hold the learner's own tests.
+    pub fn build_all_tests(&self, progress: &Progress) -> Result<Build> {
+        self.build(&["--tests"], Backend::Std, progress)
     }
 
     /// Builds the attempt's `demo` or `race`.
@@ -101,12 +138,8 @@ impl Target<'_> {
         profile: Profile,
         progress: &Progress,
     ) -> Result<Build> {
-        let profile = match profile {
-            Profile::Dev => "dev",
-            Profile::Release => "release",
-        };
-        let arguments = ["--profile", profile, "--features", "demo-kit", "--bin", name];
-        self.build(&arguments, Backend::Std, progress)
+        let target = ["--features", "demo-kit", "--bin", name];
+        self.build(&[&target, profile.arguments()].concat(), Backend::Std, progress)
     }
 
     /// Returns a build that has either a program or a compile error. If cargo fails for a reason
@@ -116,7 +149,7 @@ impl Target<'_> {
             cargo(self.folder, "build --message-format json-diagnostic-rendered-ansi");
         command.args(arguments).arg("--target-dir");
         command.arg(self.repo.labs_target(backend));
-        backend.select(command.env("GROUNDWORK_SOURCE", &self.source));
+        backend.select(command.env("GROUNDWORK_SOURCE", &self.source))?;
         let mut log = tempfile::tempfile()?;
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(log.try_clone()?);
         let mut child = command.spawn().context("cannot run cargo")?;
@@ -133,7 +166,7 @@ impl Target<'_> {
                 other_errors += text(&message["message"]["rendered"]);
             }
         }
-        let built = child.wait()?.success() && build.program.is_some();
+        let built = child.wait()?.success() && !build.programs.is_empty();
         if !built && build.error.is_none() {
             log.rewind()?;
             bail!(
@@ -153,12 +186,18 @@ impl Target<'_> {
 }
 
 impl Build {
+    /// The program that was built, or the compile error as an `Err`.
+    pub fn into_program(self) -> Result<PathBuf> {
+        let error = self.error.map(|error| error.text).unwrap_or_default();
+        self.programs.into_iter().next().context(error)
+    }
+
     /// Keeps the program, warning or first error that one of cargo's messages announces.
     fn record(&mut self, message: &Value) {
         let diagnostic = &message["message"];
         let rendered = text(&diagnostic["rendered"]).to_string();
         if let Some(program) = message["executable"].as_str() {
-            self.program = Some(program.into());
+            self.programs.push(program.into());
         } else if diagnostic["level"] == "warning" {
             self.warnings.push(rendered);
         } else if diagnostic["level"] == "error" {

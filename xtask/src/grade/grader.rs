@@ -6,13 +6,12 @@ use std::thread;
 
 use anyhow::{Context, Result};
 
-use super::compile::{Build, Progress, Target};
+use super::compile::{Build, Profile, Progress, Target};
 use super::runner::Runner;
-use super::source::{fingerprint, learners_files};
 use super::specs::Spec;
-use super::stage::Status;
+use super::stage::{Stage, Status};
+use super::usage::{self, Usage};
 use super::verdict::{Failure, Problem, StageResult, Verdict};
-use super::visibility;
 use crate::cargo::Backend;
 use crate::lab::Lab;
 use crate::repo::Repo;
@@ -22,12 +21,26 @@ use crate::repo::Repo;
 pub struct Grader<'a> {
     target: Target<'a>,
     builds: BTreeMap<Backend, Build>,
+    usages: Vec<Usage>,
+    /// The profile of the ordinary build. The others are never optimised: a model checker spends its
+    /// time in its own code, and a counted build must keep its loops.
+    profile: Profile,
 }
 
 impl<'a> Grader<'a> {
     pub fn new(repo: &'a Repo, lab: &'a Lab, folder: &'a Path) -> Result<Self> {
-        let target = Target { repo, lab, folder, source: fingerprint(lab, folder)? };
-        Ok(Self { target, builds: BTreeMap::new() })
+        let target = Target::new(repo, lab, folder)?;
+        Ok(Self {
+            target,
+            builds: BTreeMap::new(),
+            usages: usage::all(lab, folder)?,
+            profile: Profile::Dev,
+        })
+    }
+
+    /// Leaves out optimisation, which saves time if only one small spec is to run.
+    pub fn unoptimised(self) -> Self {
+        Self { profile: Profile::Unoptimised, ..self }
     }
 
     /// Runs `specs` stage by stage, up to the first failure.
@@ -45,7 +58,11 @@ impl<'a> Grader<'a> {
             stages.push(stage);
         }
         let warnings = self.builds.remove(&Backend::Std).unwrap_or_default().warnings;
-        Ok(Verdict { source: self.target.source, stages, failure, warnings })
+        let has_threads = specs.iter().any(|spec| spec.stage == Stage::Threads);
+        let threads_remain =
+            has_threads && failure.as_ref().is_some_and(|failure| failure.stage <= Stage::Threads);
+        let rc_before_threads = self.first_usage(Usage::is_rc).filter(|_| threads_remain);
+        Ok(Verdict { source: self.target.source, stages, failure, warnings, rc_before_threads })
     }
 
     /// Returns how many specs passed, and the failure of the next one if there was any.
@@ -63,13 +80,17 @@ impl<'a> Grader<'a> {
     pub fn run_spec(&mut self, spec: &Spec) -> Result<Option<Box<Failure>>> {
         for &backend in spec.kind.backends() {
             self.build_in_parallel(&[backend])?;
-            if let Some(problem) = self.problem_before_running(backend)? {
+            if let Some(problem) = self.problem_before_running(backend) {
                 return Ok(Some(Failure::before_any_spec(spec.stage, backend, problem)));
             }
-            let program = self.builds[&backend].program.as_deref();
+            let program = self.builds[&backend].programs.first();
             let program = program.context("cargo built no test program")?;
-            let runner = Runner { program, folder: self.target.folder, backend };
-            if let Some(failure) = runner.run(spec)? {
+            let spinning = self.first_usage(Usage::is_spinning);
+            let runner = Runner { program, folder: self.target.folder, backend, spinning };
+            if let Some(mut failure) = runner.run(spec)? {
+                if self.target.lab.exact_arithmetic && failure.status() == Status::Failed {
+                    failure.float = self.first_usage(Usage::is_float);
+                }
                 return Ok(Some(failure));
             }
         }
@@ -77,16 +98,20 @@ impl<'a> Grader<'a> {
     }
 
     /// Looks for a reason why no spec can run on this build.
-    fn problem_before_running(&self, backend: Backend) -> Result<Option<Problem>> {
+    fn problem_before_running(&self, backend: Backend) -> Option<Problem> {
         if backend.is_model_checker() {
-            let Target { lab, folder, .. } = self.target;
-            for file in learners_files(lab, folder)? {
-                if let Some(unseen) = visibility::check(&file, folder)? {
-                    return Ok(Some(Problem::Unseen(unseen)));
-                }
+            if let Some(usage) = self.first_usage(|it| it.is_spinning() && it.is_from_std()) {
+                return Some(Problem::Spins(Some(usage)));
+            }
+            if let Some(usage) = self.first_usage(Usage::is_std_sync) {
+                return Some(Problem::StdSync(usage));
             }
         }
-        Ok(self.builds[&backend].error.clone().map(Problem::DoesNotCompile))
+        self.builds[&backend].error.clone().map(Problem::DoesNotCompile)
+    }
+
+    fn first_usage(&self, wanted: fn(&Usage) -> bool) -> Option<Usage> {
+        self.usages.iter().find(|usage| wanted(usage)).cloned()
     }
 
     /// Makes those of the builds that have not been made yet.
@@ -96,7 +121,10 @@ impl<'a> Grader<'a> {
             return Ok(());
         }
         let progress = Progress::start();
-        let build = |backend| Ok((backend, self.target.build_specs(backend, &progress)?));
+        let build = |backend| {
+            let profile = if backend == Backend::Std { self.profile } else { Profile::Unoptimised };
+            Ok((backend, self.target.build_specs(backend, profile, &progress)?))
+        };
         let builds: Result<Vec<_>> = thread::scope(|scope| {
             let threads = missing.into_iter().map(|&backend| scope.spawn(move || build(backend)));
             let threads: Vec<_> = threads.collect();

@@ -4,12 +4,13 @@ mod compile;
 mod explain;
 mod grader;
 mod guard;
+mod own_tests;
 mod runner;
 mod source;
 mod specs;
 mod stage;
+mod usage;
 mod verdict;
-mod visibility;
 
 use std::path::{Path, PathBuf};
 
@@ -17,13 +18,15 @@ use anyhow::{Context, Result, ensure};
 
 pub use self::compile::Profile;
 use self::compile::{Progress, Target};
-pub use self::explain::{explain, progress, status_words};
+pub use self::explain::{explain, progress, rc_warning, status_words};
 pub use self::grader::Grader;
 pub use self::guard::{Ending, run as guarded};
+pub use self::own_tests::OwnTests;
 pub use self::source::{fingerprint, learners_files};
 pub use self::specs::{Kind, Spec, modules, read_specs};
 pub use self::stage::{Stage, Status};
 pub use self::verdict::{Failure, Problem, Verdict};
+use crate::cargo::Backend;
 use crate::lab::Lab;
 use crate::repo::Repo;
 
@@ -47,8 +50,17 @@ pub fn build_program(
     name: &str,
     profile: Profile,
 ) -> Result<PathBuf> {
-    let target = Target { repo, lab, folder, source: fingerprint(lab, folder)? };
-    let build = target.build_program(name, profile, &Progress::start())?;
-    let error = build.error.map(|error| error.text).unwrap_or_default();
-    build.program.with_context(|| format!("the {name} does not compile:\n{error}"))
+    let build = Target::new(repo, lab, folder)?.build_program(name, profile, &Progress::start())?;
+    build.into_program().with_context(|| format!("the {name} does not compile"))
+}
+
+/// Builds the specs on the code in `folder` for a debugger, and returns the test program.
+pub fn build_with_symbols(
+    repo: &Repo,
+    lab: &Lab,
+    folder: &Path,
+    backend: Backend,
+) -> Result<PathBuf> {
+    let target = Target::new(repo, lab, folder)?;
+    target.build_specs(backend, Profile::Debug, &Progress::start())?.into_program()
 }

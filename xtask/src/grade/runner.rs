@@ -1,56 +1,89 @@
-//! Runs one spec in a process of its own, and works out what became of it.
+//! Runs one spec in a process of its own, and works out how it ended.
 
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, ExitStatus};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 
 use super::guard::{self, Ending, Run};
-use super::specs::{Kind, Spec};
+use super::specs::Spec;
 use super::stage::Stage;
+use super::usage::Usage;
 use super::verdict::{Failure, Problem};
 use crate::cargo::{Backend, pin_test_tools};
 
+/// How many of the last lines that the learner's code printed are shown, and how much of each.
 const PRINTED_LINES: usize = 12;
 const PRINTED_WIDTH: usize = 200;
 
+/// Runs specs from one test program.
 pub struct Runner<'a> {
     pub program: &'a Path,
+    /// The attempt's folder.
     pub folder: &'a Path,
     pub backend: Backend,
+    /// Where the source seems to wait by spinning, if anywhere.
+    pub spinning: Option<Usage>,
 }
 
 impl Runner<'_> {
+    /// Runs `spec`, and returns `None` if it passes.
     pub fn run(&self, spec: &Spec) -> Result<Option<Box<Failure>>> {
-        let report = tempfile::tempdir()?;
+        let Some(mut failure) = self.run_command(spec, self.command(spec))? else {
+            return Ok(None);
+        };
+        if let Problem::Crashed { .. } = failure.problem {
+            // A crash leaves no report. So the spec runs again, and saves its trace at every call.
+            let mut command = self.command(spec);
+            command.env("GROUNDWORK_SAVE_EVERY_CALL", "1");
+            failure.calls =
+                self.run_command(spec, command)?.map(|again| again.calls).unwrap_or_default();
+        }
+        Ok(Some(failure))
+    }
+
+    fn command(&self, spec: &Spec) -> Command {
         let mut command = Command::new(self.program);
         command.args(["--exact", &spec.name, "--include-ignored", "--nocapture", "--quiet"]);
         pin_test_tools(command.current_dir(self.folder));
         command.env("INSTA_OUTPUT", "none").env("INSTA_WORKSPACE_ROOT", self.folder);
-        command.env("GROUNDWORK_REPORT", report.path()).env("RUST_BACKTRACE", "0");
-        let run = guard::run(command, deadline(spec.stage)?)?;
+        command.env("RUST_BACKTRACE", "0");
+        command
+    }
+
+    fn run_command(&self, spec: &Spec, mut command: Command) -> Result<Option<Box<Failure>>> {
+        let report = tempfile::tempdir()?;
+        command.env("GROUNDWORK_REPORT", report.path());
+        // The orders of threads that spin have no end, so there is no use in waiting long for a
+        // checker to get through them.
+        let spinning = self.spinning.clone().filter(|_| self.backend.is_model_checker());
+        let deadline = deadline(spec.stage)? / if spinning.is_some() { 4 } else { 1 };
+        let run = guard::run(command, deadline)?;
 
         let field = |name: &str| std::fs::read_to_string(report.path().join(name)).ok();
-        let checked =
-            spec.kind != Kind::Race || field("checker").as_deref() == Some(self.backend.name());
+        let ran_on_this_backend = !spec.kind.interleaves_threads()
+            || field("checker").as_deref() == Some(self.backend.name());
         let exited_well = matches!(run.ending, Ending::Exited(status) if status.success());
-        if checked && exited_well && run.output.contains("test result: ok. 1 passed;") {
+        if ran_on_this_backend && exited_well && run.output.contains("test result: ok. 1 passed;") {
             return Ok(None);
         }
+        let problem = match reported(field).unwrap_or_else(|| unreported(&run)) {
+            Problem::Spins(_) => Problem::Spins(spinning),
+            Problem::Stuck(_) if spinning.is_some() => Problem::Spins(spinning),
+            other => other,
+        };
         Ok(Some(Box::new(Failure {
-            stage: spec.stage,
-            problem: reported(field).unwrap_or_else(|| unreported(&run)),
             spec: Some(spec.clone()),
-            backend: self.backend,
             calls: field("calls").unwrap_or_default(),
             printed: printed(&run.output),
+            ..*Failure::before_any_spec(spec.stage, self.backend, problem)
         })))
     }
 }
 
-/// Well over ten times what the reference needs. Compiling is no part of it.
-fn deadline(stage: Stage) -> Result<Duration> {
+/// How long one spec may run. It is over five times what any reference needs.
+pub fn deadline(stage: Stage) -> Result<Duration> {
     if let Ok(seconds) = std::env::var("GROUNDWORK_DEADLINE") {
         let parsed = seconds.trim().parse().map(Duration::from_secs);
         return parsed
@@ -59,7 +92,7 @@ fn deadline(stage: Stage) -> Result<Duration> {
     Ok(Duration::from_secs(if stage < Stage::Threads { 10 } else { 20 }))
 }
 
-/// The first panic, as `spec-kit` wrote it down.
+/// The problem in the report that `spec-kit` wrote at the first panic, if it wrote one.
 fn reported(field: impl Fn(&str) -> Option<String>) -> Option<Problem> {
     if let (Some(expected), Some(got)) = (field("expected"), field("got")) {
         return Some(Problem::Wrong { expected, got });
@@ -67,15 +100,17 @@ fn reported(field: impl Fn(&str) -> Option<String>) -> Option<Problem> {
     Some(panicked(&field("panic")?, &field("location")?))
 }
 
+/// Classifies a panic. `todo!()` and the model checkers are recognised by their messages.
 fn panicked(message: &str, location: &str) -> Problem {
-    let (message, location) = (message.to_string(), location.replace('\\', "/"));
+    let message = message.to_string();
+    let location = location.replace('\\', "/");
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| message.contains(phrase));
     if message.starts_with("not yet implemented") || message.starts_with("not implemented") {
         Problem::NotWritten { location }
     } else if says(&["deadlock; threads", "deadlock! "]) {
         Problem::Deadlock
     } else if says(&["exceeded maximum number of branches", "exceeded max_steps"]) {
-        Problem::Spins
+        Problem::Spins(None)
     } else if says(&["fully deterministic"]) {
         Problem::NotReplayable
     } else if says(&["the checker saw no lock or atomic"]) {
@@ -85,6 +120,7 @@ fn panicked(message: &str, location: &str) -> Problem {
     }
 }
 
+/// The problem of a spec that failed without writing a report.
 fn unreported(run: &Run) -> Problem {
     // A panic before the spec's first recorded call is printed in std's own way.
     let printed =
@@ -97,11 +133,25 @@ fn unreported(run: &Run) -> Problem {
         Ending::OutOfMemory => Problem::OutOfMemory,
         _ if run.output.contains("has overflowed its stack") => Problem::StackOverflow,
         _ if run.output.contains("memory allocation of ") => Problem::OutOfMemory,
+        Ending::Exited(status) if is_memory_error(status, &run.output) => {
+            Problem::Crashed { how: status.to_string() }
+        }
         Ending::Exited(status) => Problem::DidNotFinish { how: status.to_string() },
     }
 }
 
-/// The learner's own last lines, without libtest's and without terminal codes.
+/// Whether the process was ended for touching memory that it does not own, or by an allocator that
+/// found its heap damaged.
+fn is_memory_error(status: ExitStatus, output: &str) -> bool {
+    let status = status.to_string();
+    let is_bad_access =
+        ["SIGSEGV", "SIGBUS", "0xc0000005", "0xc0000374"].iter().any(|name| status.contains(name));
+    is_bad_access
+        || status.contains("SIGABRT")
+            && ["free", "alloc", "corrupt"].iter().any(|word| output.contains(word))
+}
+
+/// The last lines that the learner's code printed, without libtest's lines or terminal codes.
 fn printed(output: &str) -> String {
     let output = anstream::adapter::strip_str(output).to_string();
     let theirs = output.split_once("running 1 test\n").map_or(output.as_str(), |parts| parts.1);

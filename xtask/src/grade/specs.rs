@@ -12,14 +12,19 @@ use crate::repo;
 /// Each module that can hold specs, in the order in which they run.
 ///
 /// The model checkers run before real threads do. Real threads hit a race only now and then, so
-/// they would blame a different spec each time.
-const MODULES: [(&str, Stage, Kind); 6] = [
+/// they would blame a different spec each time. `deep` comes last, because code that is too slow
+/// would only time out on its large inputs.
+const MODULES: [(&str, Stage, Kind); 10] = [
     ("basics", Stage::Basics, Kind::Answers),
     ("edges", Stage::Edges, Kind::Answers),
     ("model", Stage::Model, Kind::Answers),
+    ("shared", Stage::Threads, Kind::Answers),
     ("races", Stage::Threads, Kind::Race),
+    ("linearizability", Stage::Threads, Kind::Linearizability),
     ("threads", Stage::Threads, Kind::Answers),
+    ("costs", Stage::Scale, Kind::Cost),
     ("scale", Stage::Scale, Kind::Growth),
+    ("deep", Stage::Scale, Kind::Answers),
 ];
 
 /// What a spec checks, which decides how it is built and how its failure is explained.
@@ -29,7 +34,11 @@ pub enum Kind {
     Answers,
     /// That an invariant holds however threads interleave.
     Race,
-    /// That time or memory does not grow when it should not.
+    /// That the answers of threads are those of the model, for some order of their calls.
+    Linearizability,
+    /// That a call's count of steps does not grow when it should not.
+    Cost,
+    /// That time on a stopwatch, or memory, does not grow when it should not.
     Growth,
 }
 
@@ -40,7 +49,14 @@ impl Kind {
             Self::Answers | Self::Growth => &[Backend::Std],
             // loom goes first, because it is exhaustive and its failures have the fewest calls.
             Self::Race => &[Backend::Loom, Backend::Shuttle, Backend::Std],
+            Self::Linearizability => &[Backend::Shuttle],
+            Self::Cost => &[Backend::Counted],
         }
+    }
+
+    /// Whether such a spec tries many orders of several threads.
+    pub fn interleaves_threads(self) -> bool {
+        matches!(self, Self::Race | Self::Linearizability)
     }
 }
 
@@ -55,6 +71,13 @@ pub struct Spec {
     pub location: String,
     pub stage: Stage,
     pub kind: Kind,
+}
+
+impl Spec {
+    /// The module that it is in, such as `basics`.
+    pub fn module(&self) -> &str {
+        self.name.split("::").next().unwrap_or_default()
+    }
 }
 
 /// A `mod` line in a test program's `main.rs`.

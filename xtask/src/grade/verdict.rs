@@ -6,7 +6,7 @@ use super::compile::CompileError;
 use super::guard::Stuck;
 use super::specs::Spec;
 use super::stage::{Stage, Status};
-use super::visibility::Unseen;
+use super::usage::Usage;
 use crate::cargo::Backend;
 
 /// How many of a stage's specs passed.
@@ -28,6 +28,8 @@ pub struct Verdict {
     pub failure: Option<Box<Failure>>,
     /// The compiler's warnings, as it printed them.
     pub warnings: Vec<String>,
+    /// Where the code uses an `Rc`, if a later stage will share it between threads.
+    pub rc_before_threads: Option<Usage>,
 }
 
 impl Verdict {
@@ -48,6 +50,8 @@ pub struct Failure {
     pub calls: String,
     /// The end of what the learner's code printed.
     pub printed: String,
+    /// Where the code uses floats, if the lab needs exact arithmetic and the answer was wrong.
+    pub float: Option<Usage>,
 }
 
 #[derive(Debug)]
@@ -66,17 +70,21 @@ pub enum Problem {
     },
     /// A checker found every thread waiting.
     Deadlock,
-    /// A checker found a thread that waits in a loop without yielding.
-    Spins,
+    /// A thread waits in a loop, so a checker cannot finish. The source may show where.
+    Spins(Option<Usage>),
     /// A checker replayed a schedule, and the code took another path.
     NotReplayable,
     /// The source names a lock or atomic that no checker can see.
-    Unseen(Unseen),
+    StdSync(Usage),
     /// No call ever ran inside another, so a checker had nothing to check.
     NothingToCheck,
     Stuck(Stuck),
     StackOverflow,
     OutOfMemory,
+    /// The operating system or the allocator ended the process for a bad use of memory.
+    Crashed {
+        how: String,
+    },
     /// The process ended without the spec's having passed or failed.
     DidNotFinish {
         how: String,
@@ -92,6 +100,7 @@ impl Failure {
             backend,
             calls: String::new(),
             printed: String::new(),
+            float: None,
         })
     }
 

@@ -59,8 +59,8 @@ pub fn race(repo: &Repo, lab: &Lab, folder: &Path) -> Result<String> {
 /// Runs the demo and the race once each, without optimisation, to show that they work. Returns
 /// what the demo prints.
 pub fn try_both(repo: &Repo, lab: &Lab, folder: &Path) -> Result<String> {
-    time(&grade::build_program(repo, lab, folder, "race", Profile::Dev)?)?;
-    run(&grade::build_program(repo, lab, folder, "demo", Profile::Dev)?)
+    time(&grade::build_program(repo, lab, folder, "race", Profile::Unoptimised)?)?;
+    run(&grade::build_program(repo, lab, folder, "demo", Profile::Unoptimised)?)
 }
 
 fn keep_best(best: &mut [Timing], again: &[Timing]) {

@@ -1,7 +1,7 @@
-//! Hints, the reference as a diff, and the questions that follow a pass.
+//! Prints hints, the reference solution, and the questions that follow a pass.
 
 use anyhow::{Context, Result, ensure};
-use similar::TextDiff;
+use similar::{ChangeTag, TextDiff};
 
 use super::Lab;
 use super::attempt::Attempt;
@@ -10,7 +10,7 @@ use crate::grade::{Failure, Problem};
 use crate::repo::{self, Repo};
 use crate::ui;
 
-/// Shows the hints already given for this trouble, and one more.
+/// Shows the next hint for `failure`. Once they have all been shown, it repeats them together.
 pub fn hint(lab: &Lab, attempt: &mut Attempt, failure: &Failure) -> Result<()> {
     let (topic, hints) = match &failure.problem {
         Problem::DoesNotCompile(error) if error.is_about_borrowing() => {
@@ -24,29 +24,33 @@ pub fn hint(lab: &Lab, attempt: &mut Attempt, failure: &Failure) -> Result<()> {
         }
         _ => nearest_hints(lab, failure),
     };
+    let show = |index: usize| {
+        let heading = ui::strong(format!("Hint {} of {} for {topic}:", index + 1, hints.len()));
+        ui::say(format!("\n{heading}\n{}", ui::wrap(&hints[index])));
+    };
     let event = Event::Hint { topic: topic.clone() };
     let seen = attempt.journal.events().filter(|other| **other == event).count();
-    for (number, hint) in (1..).zip(hints).take(seen + 1) {
-        let heading = ui::strong(format!("Hint {number} of {} for {topic}:", hints.len()));
-        ui::say(format!("\n{heading}\n{}", ui::wrap(hint)));
-    }
     if seen < hints.len() {
+        show(seen);
         return attempt.record(lab, event);
     }
+    (0..hints.len()).for_each(show);
     ui::say(format!("\nThat is every hint. `{} --solution` shows the reference.", lab.command()));
     Ok(())
 }
 
-/// The failing spec's own hints if it has any, and otherwise its stage's.
+/// The hints for the failing spec, or else for its module, or else for its stage, with that name.
 fn nearest_hints<'a>(lab: &'a Lab, failure: &Failure) -> (String, &'a [String]) {
-    match failure.spec.as_ref().and_then(|spec| lab.spec_hints.get_key_value(&spec.name)) {
-        Some((spec, hints)) => (spec.clone(), hints),
+    let names = failure.spec.iter().flat_map(|spec| [&spec.name, spec.module()]);
+    match names.filter_map(|name| lab.spec_hints.get_key_value(name)).next() {
+        Some((name, hints)) => (name.clone(), hints),
         None => {
             (failure.stage.to_string(), lab.hints.get(&failure.stage).map_or(&[], Vec::as_slice))
         }
     }
 }
 
+/// Shows the reference for each file that the learner writes.
 pub fn solution(repo: &Repo, lab: &Lab, attempt: &Attempt) -> Result<()> {
     for file in &lab.files {
         let path = attempt.folder.join(&file.path);
@@ -54,13 +58,18 @@ pub fn solution(repo: &Repo, lab: &Lab, attempt: &Attempt) -> Result<()> {
         let reference = repo::read_text(&repo.path(&file.reference)).with_context(|| {
             format!("`git restore {}` brings the reference back", file.reference)
         })?;
-        if yours == reference {
-            ui::say(format!("\n{} is the same as {}", file.path, file.reference));
-            continue;
-        }
         let diff = TextDiff::from_lines(&yours, &reference);
-        let diff = diff.unified_diff().header(&repo.show(&path), &file.reference).to_string();
-        ui::say(format!("\n{}", diff.lines().map(colour).collect::<Vec<_>>().join("\n")));
+        let changed_lines =
+            diff.iter_all_changes().filter(|line| line.tag() != ChangeTag::Equal).count();
+        if changed_lines == 0 {
+            ui::say(format!("\n{} is the same as {}", file.path, file.reference));
+        } else if changed_lines > reference.lines().count() / 2 {
+            // The diff of two unrelated designs is harder to read than either of them.
+            ui::say(format!("\n{}\n\n{}", ui::strong(&file.reference), reference.trim_end()));
+        } else {
+            let diff = diff.unified_diff().header(&repo.show(&path), &file.reference).to_string();
+            ui::say(format!("\n{}", diff.lines().map(colour).collect::<Vec<_>>().join("\n")));
+        }
     }
     for shipped in lab.files.iter().filter_map(|file| file.shipped.as_ref()) {
         ui::say(ui::faint(format!("The tuned version that ships: {shipped}")));
@@ -68,6 +77,7 @@ pub fn solution(repo: &Repo, lab: &Lab, attempt: &Attempt) -> Result<()> {
     Ok(())
 }
 
+/// Colours one line of a diff.
 fn colour(line: &str) -> String {
     match line.chars().next() {
         Some('+') => ui::good(line),
@@ -77,6 +87,7 @@ fn colour(line: &str) -> String {
     }
 }
 
+/// Prints the follow-up questions, and what the learner can do next.
 pub fn after_a_pass(lab: &Lab) {
     ui::say(format!("\n{} An interviewer would go on to ask:\n", ui::good("Every stage passes.")));
     for (number, follow_up) in (1..).zip(&lab.follow_ups) {
@@ -91,6 +102,7 @@ pub fn after_a_pass(lab: &Lab) {
     );
 }
 
+/// Prints the answers to the follow-up questions, or `only` the one with that number.
 pub fn answers(lab: &Lab, only: Option<usize>) -> Result<()> {
     let count = lab.follow_ups.len();
     ensure!(only.is_none_or(|only| (1..=count).contains(&only)), "the questions are 1 to {count}");

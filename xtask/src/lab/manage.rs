@@ -19,7 +19,7 @@ fn require_open_attempt(repo: &Repo, lab: &Lab) -> Result<Attempt> {
     })
 }
 
-fn require_latest_attempt(repo: &Repo, lab: &Lab) -> Result<Attempt> {
+pub fn require_latest_attempt(repo: &Repo, lab: &Lab) -> Result<Attempt> {
     let latest = Attempt::latest(repo, lab)?;
     latest.with_context(|| {
         format!("there is no attempt at {} yet. `{}` starts one", lab.name, lab.command())
@@ -28,10 +28,14 @@ fn require_latest_attempt(repo: &Repo, lab: &Lab) -> Result<Attempt> {
 
 /// Grades an attempt against the current specs, without recording the run in its journal.
 pub fn regrade(repo: &Repo, lab: &Lab, attempt: &Attempt) -> Result<Verdict> {
-    let lock = repo.lock()?;
-    scaffold::refresh(repo, lab, &attempt.folder)?;
-    drop(lock);
+    refresh(repo, lab, attempt)?;
     grade::run(repo, lab, &attempt.folder)
+}
+
+/// Brings the lab's own files in an attempt up to date, while no other command can change them.
+pub fn refresh(repo: &Repo, lab: &Lab, attempt: &Attempt) -> Result<()> {
+    let _lock = repo.lock()?;
+    scaffold::refresh(repo, lab, &attempt.folder)
 }
 
 /// Stops the timer until the learner's next save or command.

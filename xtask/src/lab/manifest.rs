@@ -13,10 +13,12 @@ use crate::repo::{self, Repo};
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub struct Lab {
+    /// The name of its folder, by which the command line knows it.
     #[serde(skip)]
     pub name: String,
     #[serde(skip)]
     pub folder: PathBuf,
+    /// What the lab is called in lists and headings.
     pub title: String,
     /// Its place in the course.
     pub order: u32,
@@ -35,13 +37,18 @@ pub struct Lab {
     pub dev_dependencies: Vec<String>,
     #[serde(rename = "file")]
     pub files: Vec<CoreFile>,
-    /// Files or folders that an attempt gets ready-made: its path, and theirs.
+    /// Files or folders that an attempt gets ready-made, from the path in the attempt to the source.
     #[serde(default)]
     pub given: BTreeMap<String, PathBuf>,
+    /// Whether no solution that computes with floats can pass.
+    #[serde(default)]
+    pub exact_arithmetic: bool,
+    /// Each stage's hints, from a nudge to nearly the answer.
     pub hints: BTreeMap<Stage, Vec<String>>,
-    /// For a spec that is about something other than the rest of its stage.
+    /// Hints for one spec or one module of specs, by its name. They take the place of its stage's.
     #[serde(default)]
     pub spec_hints: BTreeMap<String, Vec<String>>,
+    /// Hints for compile errors about ownership.
     pub borrow_hints: Vec<String>,
     /// The example that `--demo` runs.
     pub demo: PathBuf,
@@ -49,6 +56,7 @@ pub struct Lab {
     pub follow_ups: Vec<FollowUp>,
 }
 
+/// A question that an interviewer would ask after a pass.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct FollowUp {
@@ -62,8 +70,9 @@ pub struct FollowUp {
 pub struct CoreFile {
     /// Its place in an attempt.
     pub path: String,
+    /// The model answer.
     pub reference: String,
-    /// The crate's own version, where that is not the reference.
+    /// The file that the crate ships, if that is not the reference.
     pub shipped: Option<String>,
 }
 
@@ -74,7 +83,7 @@ impl Lab {
         Ok(names)
     }
 
-    /// In the order of the course.
+    /// Every lab, in the order of the course.
     pub fn all(repo: &Repo) -> Result<Vec<Self>> {
         let labs = Self::names(repo)?.into_iter().map(|name| Self::open(repo, &name));
         let mut labs = labs.collect::<Result<Vec<_>>>()?;
@@ -103,6 +112,7 @@ impl Lab {
         format!("tests/{}", self.test_target())
     }
 
+    /// The command line that starts or resumes the lab.
     pub fn command(&self) -> String {
         format!("cargo xtask lab {}", self.name)
     }

@@ -7,6 +7,7 @@ mod journal;
 mod logging;
 mod manage;
 mod manifest;
+mod one_spec;
 mod overview;
 pub mod scaffold;
 mod session;
@@ -33,9 +34,15 @@ pub struct Options {
     /// Show the next hint for whatever is failing
     #[arg(long, group = "action")]
     hint: bool,
-    /// Show the reference, as a diff against your code
+    /// Show the reference, as a diff against your code if the two are alike
     #[arg(long, group = "action", conflicts_with = "restart")]
     solution: bool,
+    /// Run only this spec, such as `basics::worked_example`
+    #[arg(long, requires = "name", value_name = "NAME", conflicts_with_all = ["action", "restart", "json"])]
+    spec: Option<String>,
+    /// Build the failing spec with symbols, and print how to run it alone and under a debugger
+    #[arg(long, requires = "name", conflicts_with_all = ["action", "restart", "json"])]
+    debug: bool,
     /// Show the answers to the follow-up questions, or to this one
     #[arg(long, group = "action", value_name = "NUMBER", conflicts_with_all = ["restart", "json"])]
     answers: Option<Option<usize>>,
@@ -78,7 +85,7 @@ pub fn run(repo: &Repo, options: &Options) -> Result<Outcome> {
         ui::reserve_stdout();
     }
     let lab = Lab::open(repo, name)?;
-    mention_deleted_cores(repo, &lab);
+    mention_deleted_files(repo, &lab);
     if let Some(text) = &options.note {
         manage::note(repo, &lab, text)?;
     }
@@ -88,6 +95,7 @@ pub fn run(repo: &Repo, options: &Options) -> Result<Outcome> {
         Options { demo: true, .. } => manage::demo(repo, &lab)?,
         Options { race: true, .. } => return manage::race(repo, &lab),
         Options { answers: Some(only), .. } => help::answers(&lab, *only)?,
+        _ if options.debug || options.spec.is_some() => return one_spec::run(repo, &lab, options),
         _ if options.grades() => return work(Session::open(repo, &lab, options)?, options),
         _ => {}
     }
@@ -103,8 +111,9 @@ fn work(mut session: Session<'_>, options: &Options) -> Result<Outcome> {
     }
 }
 
-/// "The crate with its core deleted" tempts people to delete it themselves.
-fn mention_deleted_cores(repo: &Repo, lab: &Lab) {
+/// Says how to restore a shipped file that is missing. A learner may delete one, in the belief that
+/// this is how a lab starts.
+fn mention_deleted_files(repo: &Repo, lab: &Lab) {
     for shipped in lab.files.iter().map(|file| file.shipped()) {
         if !repo.path(shipped).exists() {
             ui::notice(format!(

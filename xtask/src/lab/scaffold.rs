@@ -87,6 +87,9 @@ fn restore(
                 "{path} is part of the lab, so it is back as it was. Your version is now {}",
                 repo.show(&kept)
             ));
+            if path == "Cargo.toml" {
+                ui::notice("labs are std only, as an interview is, so no crate can be added.");
+            }
         }
     }
     repo::write_whole(&file, text)
@@ -186,8 +189,13 @@ debug = false
 
 [profile.dev.package."*"]
 opt-level = 0
+debug = false
+
+[lints.rust]
+unexpected_cfgs = {unexpected_cfgs}
 "#,
         command = lab.command(),
+        unexpected_cfgs = root["workspace"]["lints"]["rust"]["unexpected_cfgs"],
         demo_kit = dependency(&root, "demo-kit", up)?["path"],
         library = lab.crate_name.replace('-', "_"),
         dependencies = section(&["checked-sync"], &lab.dependencies)?,

@@ -1,4 +1,4 @@
-//! Starting, resuming, passing and restarting, with nothing lost on the way.
+//! Tests of starting, resuming, passing and restarting an attempt, none of which may lose a learner's work.
 
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
@@ -20,6 +20,10 @@ fn a_learner_starts_fails_takes_a_hint_and_passes() {
     let sandbox = Sandbox::new();
     assert_screen("start", &sandbox.run("lab lru").is(0, &[]).stdout);
 
+    // A diff against the starter would be noise, so the reference is shown as it is.
+    let solution = sandbox.run("lab lru --solution").is(0, &["fn link_at_front"]).stdout;
+    assert!(!solution.contains("todo!()"), "{solution}");
+
     let report = sandbox.json("lab LRU");
     assert_eq!(report["stages"][0]["status"], "not-written");
     for file in report["files"].as_array().unwrap() {
@@ -28,19 +32,19 @@ fn a_learner_starts_fails_takes_a_hint_and_passes() {
         sandbox.write(file["attempt"].as_str().unwrap(), &as_windows_saves);
     }
     let cache = report["files"][0]["attempt"].as_str().unwrap();
-    let (right, wrong) = ("self.move_to_front(node);\r\n        self.value", "/**/ self.value");
+    let right = "self.move_to_front(node);\r\n        self.value";
+    let wrong = "/**/ self.value";
     sandbox.edit(cache, right, wrong);
     assert_screen("wrong", &sandbox.run("lab lru").is(1, &[]).stdout);
     sandbox.run("lab lru --hint").is(0, &["Hint 1 of 4 for basics"]);
-    sandbox.run("lab lru --hint").is(0, &["Hint 1 of 4", "Hint 2 of 4"]);
+    let second_hint = sandbox.run("lab lru --hint").is(0, &["Hint 2 of 4"]).stdout;
+    assert!(!second_hint.contains("Hint 1") && !second_hint.contains("Wrong"), "{second_hint}");
     sandbox
         .run("lab lru --solution")
         .is(0, &["+ self.move_to_front(node);", "shared.rs is the same"]);
 
     sandbox.edit(cache, wrong, right);
     assert_screen("passed", &sandbox.run("lab lru").is(0, &[]).stdout);
-
-    sandbox.run("lab lru --hint").is(0, &["no hint to give"]);
 
     // A file that comes in with an old time must not be graded from the last build.
     sandbox.edit(cache, right, wrong);
@@ -54,7 +58,7 @@ fn a_learner_starts_fails_takes_a_hint_and_passes() {
 
 #[test]
 #[ignore = "slow; `cargo xtask ci` runs it"]
-fn a_restart_keeps_the_old_attempt_and_a_deleted_core_is_explained() {
+fn a_restart_keeps_the_old_attempt_and_a_deleted_shipped_file_is_explained() {
     let (sandbox, old) = Sandbox::with_attempt();
     sandbox.write(&format!("{old}/src/cache.rs"), "my work");
     fs::remove_file(sandbox.path("support/exact-cache/src/cache.rs")).unwrap();

@@ -137,7 +137,7 @@ fn an_attempt_goes_from_its_start_to_the_log_and_comes_due() {
     run(&sandbox, "lab").is(0, &["paused", "since it is open"]);
     sandbox.solve(&attempt);
     run(&sandbox, "lab lru").is(0, &["Logged in"]);
-    run(&sandbox, "lab lru --answers 2").is(0, &["two real neighbours"]);
+    run(&sandbox, "lab lru --answers 2").is(0, &["every entry has two neighbours"]);
     run(&sandbox, "lab lru --race").is(0, &["all hits", "against"]);
     assert_screen("demo", &run(&sandbox, "lab lru --demo").is(0, &["on your code"]).stdout);
 

@@ -1,4 +1,4 @@
-//! A temporary copy of the repository, and a learner at its command line.
+//! A temporary copy of the repository, in which tests run xtask as a learner would.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -85,6 +85,7 @@ impl Sandbox {
         self.write(relative, &text.replacen(old, new, 1));
     }
 
+    /// Copies the reference solution of the `lru` lab into an attempt.
     pub fn solve(&self, attempt: &str) {
         for file in ["cache.rs", "shared.rs"] {
             let solution = self.read(&format!("labs/lru/solution/{file}"));
@@ -92,7 +93,7 @@ impl Sandbox {
         }
     }
 
-    /// The real repository's target folder saves building the test tools for every sandbox.
+    /// An xtask command. It uses the real repository's target folder, so that the test tools are built once.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_xtask"));
         command.args(arguments.split(' ')).current_dir(self.path(""));
@@ -138,6 +139,7 @@ impl Reply {
         Self { code, stdout: text(output.stdout), stderr: text(output.stderr) }
     }
 
+    /// Asserts the exit code, and that each phrase was printed, however its lines were wrapped.
     #[track_caller]
     pub fn is(self, code: i32, phrases: &[&str]) -> Self {
         let text = format!("{} {}", self.stdout, self.stderr);
@@ -148,7 +150,7 @@ impl Reply {
     }
 }
 
-/// Compares a screen with its snapshot, less what differs from run to run.
+/// Compares a screen with its snapshot, after masking what differs from run to run.
 pub fn assert_screen(name: &str, screen: &str) {
     let mut settings = insta::Settings::clone_current();
     settings.add_filter(r"-\d{8}-\d{4}-[a-z]{5}", "-[ID]");

@@ -1,5 +1,6 @@
 //! What a Bloom filter is.
 
+use bloom::BloomFilter;
 use spec_kit::{expect, note};
 
 use crate::traced::{Filter, require_rate, shape, url};
@@ -40,5 +41,5 @@ fn every_inserted_item_is_found() {
 /// an item's probes to fall on different bits, and all of them to be checked.
 #[test]
 fn absent_items_are_found_at_the_rate() {
-    require_rate(1_000, 0.01, 5, 20_000, url);
+    require_rate::<BloomFilter, _>(1_000, 0.01, 5, 20_000, url);
 }

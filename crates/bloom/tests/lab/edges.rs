@@ -1,6 +1,6 @@
 //! The cases that an interviewer asks about once the basics work.
 
-use bloom::{Error, Item, Shape};
+use bloom::{BloomFilter, Error, Item, Shape};
 use spec_kit::{expect, note, require};
 
 use crate::traced::{Filter, require_rate, shape};
@@ -34,15 +34,15 @@ fn there_is_always_a_bit_and_a_probe() {
 /// The rate holds for consecutive integers too, and at other sizes.
 #[test]
 fn the_rate_holds_for_consecutive_integers() {
-    require_rate(20_000, 0.001, 1, 100_000, |number| number);
-    require_rate(500, 0.2, 10, 2_000, |number| number);
+    require_rate::<BloomFilter, _>(20_000, 0.001, 1, 100_000, |number| number);
+    require_rate::<BloomFilter, _>(500, 0.2, 10, 2_000, |number| number);
 }
 
 /// A tiny filter meets a tiny rate. `(first + i x second) % bits` alone does not: it has only
 /// bits^2 patterns, and when `second` shares a factor with the size, its probes repeat.
 #[test]
 fn a_tiny_filter_meets_a_tiny_rate() {
-    require_rate(10, 1e-6, 100, 3_000, |number| number);
+    require_rate::<BloomFilter, _>(10, 1e-6, 100, 3_000, |number| number);
 }
 
 /// In a filter of more than 2^32 bits, every part is reached. No position passes through a `u32`.

@@ -1,4 +1,4 @@
-//! Threads that meet on one word. Each scenario runs under loom, under shuttle and on real threads.
+//! Threads that contend for one word. Each scenario runs under loom, under shuttle and on real threads.
 
 use std::sync::Arc;
 
@@ -8,10 +8,10 @@ use spec_kit::{call, expect, race};
 /// Of threads that insert one item at once, each then finds it, and at least one is told it was new.
 #[test]
 fn one_item_from_many_threads() {
-    race(|crowd| {
+    race(|workload| {
         let filter = Arc::new(SharedFilter::new(1, 0.25).unwrap());
         call("contains(\"k\")", || filter.contains("k")).is(false);
-        let news = crowd.repeat(&filter, |filter, _| {
+        let news = workload.run(&filter, |filter, _| {
             let was_new = call("insert(\"k\")", || filter.insert("k")).0;
             call("contains(\"k\")", || filter.contains("k")).is(true);
             was_new
@@ -25,14 +25,14 @@ fn one_item_from_many_threads() {
 /// undo another's.
 #[test]
 fn no_insert_is_lost() {
-    race(|crowd| {
-        let filter = Arc::new(SharedFilter::new(crowd.total(), 0.25).unwrap());
-        crowd.repeat(&filter, |filter, turn| {
-            call(format!("insert({})", turn.id), || filter.insert(turn.id));
+    race(|workload| {
+        let filter = Arc::new(SharedFilter::new(workload.total(), 0.25).unwrap());
+        workload.run(&filter, |filter, caller| {
+            call(format!("insert({})", caller.id), || filter.insert(caller.id));
             // So that the threads have something in common, whatever the layout.
             call("insert(\"k\")", || filter.insert("k"));
         });
-        (0..crowd.total())
+        (0..workload.total())
             .for_each(|item| call(format!("contains({item})"), || filter.contains(item)).is(true));
     });
 }

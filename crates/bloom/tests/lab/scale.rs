@@ -1,9 +1,12 @@
-//! The whole point is the memory.
+//! A filter takes one bit of memory for each of its bits, at any size.
 
-use bloom::{BloomFilter, SharedFilter};
-use spec_kit::{note, require};
+use std::collections::HashMap;
 
-use crate::traced::{Filter, url};
+use bloom::{BloomFilter, Shape, SharedFilter};
+use spec_kit::{call, fail, note, require};
+
+use crate::naive::positions;
+use crate::traced::{AnyFilter, Filter, url};
 
 fn require_small<F>(name: &str, new: impl Fn() -> F, insert: impl Fn(&mut F, &str)) {
     let urls: Vec<_> = (0..10_000).map(url).collect();
@@ -33,4 +36,33 @@ fn a_large_filter_works_too() {
     filter.contains("apple").is(false);
     filter.insert("apple").is(true);
     filter.contains("apple").is(true);
+}
+
+/// In a filter of more than 2^32 bits, bit 2^32 + n is not bit n. No position passes through a `u32`.
+#[test]
+#[ignore = "takes 600 MB; the lab runs it"]
+fn a_huge_filter_keeps_its_bits_apart() {
+    const ITEMS: usize = 3_200_000_000;
+    let shape = Shape::new(ITEMS, 0.5).unwrap();
+    // At this rate an item has one position. These are two items whose positions are 2^32 apart.
+    let mut by_low_bits = HashMap::new();
+    let pair = (0..2_000_000_u64).find_map(|item| {
+        let position = positions(&shape, item)[0];
+        let (other, other_position) = by_low_bits.insert(position as u32, (item, position))?;
+        (other_position != position).then_some([other, item])
+    });
+    let Some(pair) = pair else { fail("positions all over the filter", "none above 2^32") };
+    drop(by_low_bits);
+    require_apart::<BloomFilter>("BloomFilter", ITEMS, pair);
+    require_apart::<SharedFilter>("SharedFilter", ITEMS, pair);
+}
+
+fn require_apart<F: AnyFilter>(name: &str, items: usize, [one, other]: [u64; 2]) {
+    note(format_args!("a {name} for {items} items at 0.5"));
+    let mut filter = F::new(items, 0.5).unwrap();
+    for item in [one, other] {
+        call(format!("contains({item})"), || filter.contains(item)).is(false);
+        call(format!("insert({item})"), || filter.insert(item)).is(true);
+        call(format!("contains({item})"), || filter.contains(item)).is(true);
+    }
 }

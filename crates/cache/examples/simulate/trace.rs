@@ -58,7 +58,7 @@ pub fn read(input: impl Read) -> Result<Trace> {
     Ok(Trace { keys, distinct: ids.len() as u64 })
 }
 
-/// Decompresses `input` if it is gzipped. Standard input has no file name to go by.
+/// Decompresses `input` if it is gzipped. It goes by the first bytes, since standard input has no extension.
 fn gunzip<'a>(input: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
     let mut input = BufReader::new(input);
     let is_gzipped = input.fill_buf()?.starts_with(&GZIP_MAGIC);

@@ -6,11 +6,11 @@ use cache::{Cache, Cause, ConfigError, Policy};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 
-use crate::{Watched, of, secs, weighed};
+use crate::{Watched, secs, with_capacity, with_max_weight};
 
 #[test]
 fn worked_example() {
-    let cache = Watched::new(weighed(10).shards(1).time_to_live(secs(60)));
+    let cache = Watched::new(with_max_weight(10).shards(1).time_to_live(secs(60)));
     let line = |text: &str, stored: bool| {
         format!("{text:22}{stored:6}weight {:2}  {:?}", cache.weight(), cache.events())
     };
@@ -31,36 +31,36 @@ fn worked_example() {
 }
 
 #[test]
-fn weights_do_not_overflow_and_none_is_free() {
-    let cache = Watched::new(weighed(u64::MAX));
+fn weights_do_not_overflow_and_zero_counts_as_one() {
+    let cache = Watched::new(with_max_weight(u64::MAX));
     assert!(cache.put(1, 1 << 63) && cache.put(2, 1 << 63));
     assert_eq!(cache.events(), [(1, 1 << 63, Cause::Evicted)]);
     assert!(cache.put(2, u64::MAX));
 
-    let cache = Watched::new(weighed(3));
+    let cache = Watched::new(with_max_weight(3));
     (0..10).for_each(|key| _ = cache.put(key, 0));
     assert_eq!(cache.len(), 3);
 }
 
 #[test]
 fn the_bound_is_for_the_whole_cache_and_not_each_shard() {
-    let cache = Watched::new(of(8).shards(64));
+    let cache = Watched::new(with_capacity(8).shards(64));
     (0..8).for_each(|key| _ = cache.put(key, key));
     assert_eq!((cache.len(), cache.events()), (8, vec![]));
     (8..1_000)
         .for_each(|key| assert!(cache.put(key, key) && cache.contains(&key) && cache.len() == 8));
 
-    let cache = Watched::new(weighed(100).shards(16));
+    let cache = Watched::new(with_max_weight(100).shards(16));
     (0..100).for_each(|key| _ = cache.put(key, 1));
     assert!(cache.put(100, 60));
     assert_eq!((cache.weight(), cache.len()), (100, 41));
 }
 
 #[test]
-fn a_shard_that_filled_late_gets_its_share() {
-    // Weights stay 1, but for one entry that fills the cache and leaves its shard with all the
-    // room.
-    let cache = Watched::new(weighed(4_000).shards(8).policy(Policy::Lru));
+fn capacity_is_rebalanced_between_shards() {
+    // One entry first takes the whole capacity for its shard. The other shards must then regain
+    // theirs as entries of weight 1 arrive.
+    let cache = Watched::new(with_max_weight(4_000).shards(8).policy(Policy::Lru));
     cache.put(u64::MAX, 4_000);
     (0..40_000).for_each(|key| _ = cache.put(key, 1));
     assert!((38_000..40_000).all(|key| cache.contains(&key)));
@@ -69,7 +69,7 @@ fn a_shard_that_filled_late_gets_its_share() {
 #[test]
 fn a_capacity_of_zero_holds_nothing_and_of_one_works() {
     for policy in Policy::ALL {
-        let cache = Watched::new(of(0).policy(policy));
+        let cache = Watched::new(with_capacity(0).policy(policy));
         assert_eq!(
             (cache.put(1, 1), cache.get_or_load(2, || Ok::<_, ()>(2)), cache.len()),
             (false, Ok(2), 0)
@@ -82,10 +82,10 @@ fn a_capacity_of_zero_holds_nothing_and_of_one_works() {
 }
 
 #[test]
-fn memory_follows_the_entries_and_comes_back() {
+fn memory_grows_with_entries_and_is_freed_by_a_resize() {
     let bytes = |work: &mut dyn FnMut()| allocation_counter::measure(work).bytes_current;
     let mut cache = None;
-    assert!(bytes(&mut || cache = Some(of(1 << 60).build().unwrap())) < 50_000);
+    assert!(bytes(&mut || cache = Some(with_capacity(1 << 60).build().unwrap())) < 50_000);
     let cache = cache.unwrap();
     let filled = bytes(&mut || (0..100_000).for_each(|key| _ = cache.put(key, key)));
     assert!(-bytes(&mut || cache.resize(1_000)) > filled * 9 / 10);
@@ -95,16 +95,23 @@ fn memory_follows_the_entries_and_comes_back() {
 #[test]
 fn settings_that_cannot_work_are_errors() {
     assert_eq!(Cache::<u64, u64>::builder().build().unwrap_err(), ConfigError::NoCapacity);
-    assert_eq!(of(1).shards(0).build().unwrap_err(), ConfigError::Shards);
-    assert_eq!(of(1).time_to_live(secs(0)).build().unwrap_err(), ConfigError::NoLifetime);
-    assert_eq!(of(1).time_to_idle(secs(0)).build().unwrap_err(), ConfigError::NoLifetime);
+    assert_eq!(with_capacity(1).shards(0).build().unwrap_err(), ConfigError::Shards);
+    assert_eq!(
+        with_capacity(1).time_to_live(secs(0)).build().unwrap_err(),
+        ConfigError::NoLifetime
+    );
+    assert_eq!(
+        with_capacity(1).time_to_idle(secs(0)).build().unwrap_err(),
+        ConfigError::NoLifetime
+    );
 }
 
 #[test]
 fn eight_threads_of_mixed_calls_leave_every_value_accounted_for() {
     for policy in Policy::ALL {
-        let cache =
-            Watched::new(of(100).weigher(|key, _| 1 + key % 3 * 20).shards(8).policy(policy));
+        let cache = Watched::new(
+            with_capacity(100).weigher(|key, _| 1 + key % 3 * 20).shards(8).policy(policy),
+        );
         let work = |seed: u64| {
             let mut rng = StdRng::seed_from_u64(seed);
             let mut call = |number: u64| {
@@ -128,8 +135,8 @@ fn eight_threads_of_mixed_calls_leave_every_value_accounted_for() {
         });
         assert_eq!(cache.weight(), cache.keys().iter().map(|key| 1 + key % 3 * 20).sum::<u64>());
         cache.drain();
-        let mut heard: Vec<_> = cache.events().into_iter().map(|(_, value, _)| value).collect();
-        [&mut put, &mut heard].into_iter().for_each(|values| values.sort_unstable());
-        assert!(put == heard && cache.weight() == 0, "{policy}");
+        let mut removed: Vec<_> = cache.events().into_iter().map(|(_, value, _)| value).collect();
+        [&mut put, &mut removed].into_iter().for_each(|values| values.sort_unstable());
+        assert!(put == removed && cache.weight() == 0, "{policy}");
     }
 }

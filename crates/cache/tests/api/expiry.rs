@@ -4,24 +4,26 @@ use std::time::Duration;
 
 use cache::{Cause, Policy};
 
-use crate::{Watched, of, secs};
+use crate::{Watched, secs, with_capacity};
 
 #[test]
 fn an_expired_entry_is_not_counted_and_leaves_before_a_live_one() {
-    for (policy, counts_first) in Policy::ALL.into_iter().flat_map(|it| [(it, true), (it, false)]) {
-        let cache = Watched::new(of(2).policy(policy));
+    for (policy, calls_len_before_put) in
+        Policy::ALL.into_iter().flat_map(|it| [(it, true), (it, false)])
+    {
+        let cache = Watched::new(with_capacity(2).policy(policy));
         cache.put_for(1, 1, secs(100));
         cache.put_for(2, 2, secs(5));
         cache.wait(10);
-        assert!(!counts_first || cache.len() == 1);
+        assert!(!calls_len_before_put || cache.len() == 1);
         cache.put(3, 3);
         assert_eq!((cache.keys(), cache.events()), (vec![1, 3], vec![(2, 2, Cause::Expired)]));
     }
 }
 
 #[test]
-fn a_use_puts_off_idling_but_not_the_end_of_a_lifetime() {
-    let cache = Watched::new(of(10).time_to_idle(secs(10)).time_to_live(secs(25)));
+fn an_access_resets_the_time_to_idle_but_not_the_time_to_live() {
+    let cache = Watched::new(with_capacity(10).time_to_idle(secs(10)).time_to_live(secs(25)));
     (1..=2).for_each(|key| _ = cache.put(key, key));
     cache.wait(9);
     assert_eq!((cache.get(&1), cache.peek(&2), cache.contains(&2)), (Some(1), Some(2), true));
@@ -35,7 +37,9 @@ fn a_use_puts_off_idling_but_not_the_end_of_a_lifetime() {
 
 #[test]
 fn each_entry_can_have_its_own_lifetime() {
-    let cache = Watched::new(of(10).expire_after(|_, value| secs(*value)).time_to_live(secs(20)));
+    let cache = Watched::new(
+        with_capacity(10).expire_after(|_, value| secs(*value)).time_to_live(secs(20)),
+    );
     assert_eq!(cache.get_or_load(1, || Ok::<_, ()>(5)), Ok(5));
     cache.put(2, 99);
     cache.put(3, 0);
@@ -52,7 +56,7 @@ fn expired_entries_leave_without_being_read() {
     let calls: [fn(&Watched, u64); 3] =
         [|it, _| _ = it.get(&0), |it, _| _ = it.put(0, 0), |it, number| _ = it.get(&!number)];
     for call in calls {
-        let cache = Watched::new(of(100_000).time_to_live(secs(1)));
+        let cache = Watched::new(with_capacity(100_000).time_to_live(secs(1)));
         (1..=20_000).for_each(|key| _ = cache.put(key, key));
         cache.wait(1);
         (0..40_000).for_each(|number| call(&cache, number));
@@ -62,7 +66,7 @@ fn expired_entries_leave_without_being_read() {
 
 #[test]
 fn puts_into_a_full_cache_clear_more_expired_entries_than_they_replace() {
-    let cache = Watched::new(of(1_000).shards(1).time_to_live(secs(1)));
+    let cache = Watched::new(with_capacity(1_000).shards(1).time_to_live(secs(1)));
     (0..1_000).for_each(|key| _ = cache.put(key, key));
     cache.wait(1);
     (1_000..1_600).for_each(|key| _ = cache.put(key, key));
@@ -72,7 +76,7 @@ fn puts_into_a_full_cache_clear_more_expired_entries_than_they_replace() {
 #[test]
 fn a_sweep_gives_an_idle_caches_memory_back() {
     let clock = cache::ManualClock::new();
-    let cache = of(10_000).time_to_idle(secs(1)).clock(&clock).build().unwrap();
+    let cache = with_capacity(10_000).time_to_idle(secs(1)).clock(&clock).build().unwrap();
     let filled =
         allocation_counter::measure(|| (0..50_000).for_each(|key| _ = cache.put(key, key)));
     clock.advance(secs(1));

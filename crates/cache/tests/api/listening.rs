@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, Weak};
 use cache::{Cache, Cause};
 use spec_kit::{catch_injected_panic, inject_panic, unless_it_hangs};
 
-use crate::{SeededCache, Watched, of, secs};
+use crate::{SeededCache, Watched, secs, with_capacity};
 
 #[test]
 fn a_listener_may_call_the_cache() {
@@ -21,7 +21,7 @@ fn a_listener_may_call_the_cache() {
                 );
             }
         };
-        of(2).shards(4).listener(listener).build().unwrap()
+        with_capacity(2).shards(4).listener(listener).build().unwrap()
     });
     let length = unless_it_hangs(move || {
         (0..50).for_each(|key| _ = cache.get_or_load(key, || Ok::<_, ()>(key)));
@@ -53,23 +53,23 @@ fn a_value_is_dropped_outside_the_locks() {
 
 #[test]
 fn a_listener_that_panics_still_hears_of_every_entry() {
-    let heard = Arc::new(Mutex::new(0));
-    let count = Arc::clone(&heard);
+    let removed = Arc::new(Mutex::new(0));
+    let count = Arc::clone(&removed);
     let listener = move |key: u64, _, _| {
         *count.lock().unwrap() += 1;
         if key == 3 {
             inject_panic();
         }
     };
-    let cache = of(1_000).listener(listener).build().unwrap();
+    let cache = with_capacity(1_000).listener(listener).build().unwrap();
     (0..10).for_each(|key| _ = cache.put(key, key));
     assert_eq!(catch_injected_panic(|| cache.drain()), None);
-    assert_eq!((*heard.lock().unwrap(), cache.len(), cache.put(1, 1)), (10, 0, true));
+    assert_eq!((*removed.lock().unwrap(), cache.len(), cache.put(1, 1)), (10, 0, true));
 }
 
 #[test]
 fn each_way_of_emptying_has_its_cause() {
-    let cache = Watched::new(of(10));
+    let cache = Watched::new(with_capacity(10));
     for empty in [
         |it: &Watched| _ = it.invalidate(&1),
         |it: &Watched| it.invalidate_all(),
@@ -79,9 +79,9 @@ fn each_way_of_emptying_has_its_cause() {
         empty(&cache);
     }
     cache.put(1, 1);
-    let Watched { cache, heard, .. } = cache;
+    let Watched { cache, removed, .. } = cache;
     drop(cache);
-    let causes = Vec::from_iter(heard.lock().unwrap().iter().map(|event| event.2));
+    let causes = Vec::from_iter(removed.lock().unwrap().iter().map(|event| event.2));
     assert_eq!(causes, [Cause::Invalidated, Cause::Invalidated, Cause::Drained, Cause::Drained]);
 }
 
@@ -98,7 +98,7 @@ fn a_listener_that_calls_the_cache_does_not_nest_with_the_backlog() {
                 cache.upgrade().as_deref().map(call);
                 DEPTH.set(DEPTH.get() - 1);
             };
-            of(5_000)
+            with_capacity(5_000)
                 .shards(2)
                 .time_to_live(secs(1))
                 .clock(&clock)

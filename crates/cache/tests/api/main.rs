@@ -27,21 +27,21 @@ type Event = (u64, u64, Cause);
 struct Watched {
     cache: SeededCache,
     clock: ManualClock,
-    heard: Arc<Mutex<Vec<Event>>>,
+    removed: Arc<Mutex<Vec<Event>>>,
 }
 
 impl Watched {
     fn new(builder: SeededBuilder) -> Self {
         let clock = ManualClock::new();
-        let heard = Arc::<Mutex<Vec<Event>>>::default();
-        let log = Arc::clone(&heard);
+        let removed = Arc::<Mutex<Vec<Event>>>::default();
+        let log = Arc::clone(&removed);
         let listener = move |key, value, cause| log.lock().unwrap().push((key, value, cause));
-        Self { cache: builder.clock(&clock).listener(listener).build().unwrap(), clock, heard }
+        Self { cache: builder.clock(&clock).listener(listener).build().unwrap(), clock, removed }
     }
 
     /// The listener's calls since this method was last called.
     fn events(&self) -> Vec<Event> {
-        std::mem::take(&mut self.heard.lock().unwrap())
+        std::mem::take(&mut self.removed.lock().unwrap())
     }
 
     fn wait(&self, seconds: u64) {
@@ -68,11 +68,11 @@ fn secs(seconds: u64) -> Duration {
 }
 
 /// A builder for a cache of this capacity, with a fixed seed.
-fn of(capacity: u64) -> SeededBuilder {
+fn with_capacity(capacity: u64) -> SeededBuilder {
     Cache::builder().capacity(capacity).hasher(FixedState::default())
 }
 
 /// A builder whose weigher takes each value as its entry's weight.
-fn weighed(capacity: u64) -> SeededBuilder {
-    of(capacity).weigher(|_, value| *value)
+fn with_max_weight(capacity: u64) -> SeededBuilder {
+    with_capacity(capacity).weigher(|_, value| *value)
 }

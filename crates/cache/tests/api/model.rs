@@ -7,7 +7,7 @@ use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use spec_kit::{call, expect, note, require};
 
-use crate::{Event, Watched, of, secs, weighed};
+use crate::{Event, Watched, secs, with_capacity, with_max_weight};
 
 const IDLE: u64 = 12;
 
@@ -32,7 +32,7 @@ struct Entry {
 /// It takes the cache's word for which entries left, and checks that each had reason to.
 struct Model {
     cache: Watched,
-    /// The least recently used first. Expired entries stay until the listener has heard of them.
+    /// The least recently used first. Expired entries stay until the listener has been told of them.
     entries: Vec<Entry>,
     now: u64,
     is_one_shard: bool,
@@ -49,7 +49,11 @@ enum Bound {
 
 impl Model {
     fn new(capacity: u64, shards: usize, policy: Policy, bound: Bound) -> Self {
-        let builder = if bound == Bound::Weight { weighed(capacity) } else { of(capacity) };
+        let builder = if bound == Bound::Weight {
+            with_max_weight(capacity)
+        } else {
+            with_capacity(capacity)
+        };
         let cache = Watched::new(builder.shards(shards).policy(policy).time_to_idle(secs(IDLE)));
         Self { cache, entries: Vec::new(), now: 0, is_one_shard: shards == 1, policy, bound }
     }
@@ -157,7 +161,7 @@ fn every_entry_leaves_once_and_for_a_reason() {
         1 => (0..30_u64).prop_map(Call::Resize),
     ];
     let setup = (0..30_u64, select(vec![1, 1, 3]), select(Policy::ALL.to_vec()));
-    spec_kit::agree(setup, (calls, 0..8_u64), |(capacity, shards, policy), calls| {
+    spec_kit::check_random_calls(setup, (calls, 0..8_u64), |(capacity, shards, policy), calls| {
         for (capacity, bound) in [(capacity, Bound::Weight), (capacity / 4, Bound::Count)] {
             let mut model = Model::new(capacity, shards, policy, bound);
             calls.iter().for_each(|&(what, key)| model.apply(what, key));

@@ -4,12 +4,12 @@ use cache::Policy;
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 
-use crate::of;
+use crate::with_capacity;
 
 /// The hit ratios of the default policy and of LRU, with room for 1,000.
 fn hit_ratios(mut key_of: impl FnMut(u64, &mut StdRng) -> u64) -> [f64; 2] {
     [Policy::default(), Policy::Lru].map(|policy| {
-        let cache = of(1_000).policy(policy).build().unwrap();
+        let cache = with_capacity(1_000).policy(policy).build().unwrap();
         let mut rng = StdRng::seed_from_u64(1);
         for key in (0..60_000).map(|number| key_of(number, &mut rng)) {
             _ = cache.get(&key).is_some() || cache.put(key, key);
@@ -64,7 +64,7 @@ fn shards_make_room_for_a_working_set_that_fits_the_whole() {
 
 #[test]
 fn one_heavy_hot_entry_stays_among_many_light_ones() {
-    let cache = crate::weighed(10_000).build().unwrap();
+    let cache = crate::with_max_weight(10_000).build().unwrap();
     (1..10_000).for_each(|key| _ = cache.put(key, 2));
     for key in 10_000..30_000 {
         cache.put(key, 2);

@@ -46,8 +46,8 @@ fn a_panic_frees_the_key() {
 #[test]
 fn a_load_that_was_invalidated_is_not_stored() {
     guarded(|cache| {
-        let overtaken = |_| Ok(usize::from(!cache.invalidate("a").0));
-        cache.load_with("a", "invalidated meanwhile; returns 1", overtaken).is(Ok(1));
+        let loader = |_| Ok(usize::from(!cache.invalidate("a").0));
+        cache.load_with("a", "invalidated meanwhile; returns 1", loader).is(Ok(1));
         cache.get("a").is(None);
     });
 }
@@ -56,11 +56,11 @@ fn a_load_that_was_invalidated_is_not_stored() {
 #[test]
 fn a_load_does_not_overwrite_a_put() {
     guarded(|cache| {
-        let overtaken = |_| {
+        let loader = |_| {
             cache.put("a", 2);
             Ok(1)
         };
-        cache.load_with("a", "2 is put meanwhile; returns 1", overtaken);
+        cache.load_with("a", "2 is put meanwhile; returns 1", loader);
         cache.get("a").is(Some(2));
     });
 }

@@ -22,8 +22,9 @@ enum Call {
 fn agrees_with_a_map() {
     use Call::*;
     let calls = select(vec![Get, Put, Invalidate, Load, FailToLoad, LoadAmidInvalidation]);
-    spec_kit::agree(Just(()), (calls, select(vec!["a", "b", "c"])), |(), calls| {
-        let (cache, mut map) = (Traced::new(), HashMap::new());
+    spec_kit::check_random_calls(Just(()), (calls, select(vec!["a", "b", "c"])), |(), calls| {
+        let cache = Traced::new();
+        let mut map = HashMap::new();
         for (value, &(call, key)) in calls.iter().enumerate() {
             let known = map.get(key).copied();
             match call {
@@ -36,12 +37,12 @@ fn agrees_with_a_map() {
                 Load => cache.load(key, Ok(value)).is(Ok(*map.entry(key).or_insert(value))),
                 FailToLoad => cache.load(key, Err("down")).is(known.map_or(failed("down"), Ok)),
                 LoadAmidInvalidation => {
-                    let overtaken = |_| {
+                    let loader = |_| {
                         cache.invalidate(key);
                         Ok(value)
                     };
                     cache
-                        .load_with(key, "invalidated meanwhile", overtaken)
+                        .load_with(key, "invalidated meanwhile", loader)
                         .is(Ok(known.unwrap_or(value)));
                 }
             }

@@ -1,4 +1,4 @@
-//! Callers that arrive while a slow load runs. `races.rs` has the close calls.
+//! Callers that arrive while a slow load runs. `races.rs` has the scenarios for the model checkers.
 
 use std::sync::{Arc, Barrier};
 use std::thread;
@@ -6,14 +6,15 @@ use std::time::Duration;
 
 use spec_kit::{catch_injected_panic, expect, inject_panic, note, unless_it_hangs};
 
-use crate::traced::{Ending, Told, Traced};
+use crate::traced::{LoaderResult, Response, Traced};
 
 /// Starts 24 more callers while the first loader runs, which then ends by `end`.
-fn stampede(end: fn() -> Ending) -> (Arc<Traced>, Vec<Told>) {
+fn stampede(end: fn() -> LoaderResult) -> (Arc<Traced>, Vec<Response>) {
     let cache = Arc::new(Traced::new());
     let shared = Arc::clone(&cache);
     let answers = unless_it_hangs(move || {
-        let (cache, gate) = (&*shared, &Barrier::new(25));
+        let cache = &*shared;
+        let gate = &Barrier::new(25);
         let slow = |_| {
             gate.wait();
             // Gives them time to start waiting. The answers are the same if it is too short.
@@ -56,7 +57,8 @@ fn a_panic_hands_the_load_to_one_waiter() {
 #[test]
 fn an_old_load_is_told_from_the_one_that_replaced_it() {
     unless_it_hangs(|| {
-        let (cache, step) = (&Traced::new(), &Barrier::new(2));
+        let cache = &Traced::new();
+        let step = &Barrier::new(2);
         let new_load = |_| {
             step.wait();
             step.wait();

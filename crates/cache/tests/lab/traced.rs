@@ -1,4 +1,4 @@
-//! The cache, with each call written down so that a failure can show how it came about.
+//! The cache, wrapped so that each call is added to the trace that a failure shows.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
@@ -6,10 +6,10 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use cache::{Cache, LoadError};
 use spec_kit::{Answer, act, call, expect};
 
-pub type Ending = Result<usize, &'static str>;
-pub type Told = Result<usize, LoadError<&'static str>>;
+pub type LoaderResult = Result<usize, &'static str>;
+pub type Response = Result<usize, LoadError<&'static str>>;
 
-pub fn failed(error: &'static str) -> Told {
+pub fn failed(error: &'static str) -> Response {
     Err(LoadError::Failed(Arc::new(error)))
 }
 
@@ -35,17 +35,17 @@ impl Traced {
         call(format!("invalidate({key:?})"), || self.inner.invalidate(&key))
     }
 
-    pub fn load(&self, key: &'static str, ending: Ending) -> Answer<Told> {
-        self.load_with(key, &format!("|| {ending:?}"), |_| ending)
+    pub fn load(&self, key: &'static str, result: LoaderResult) -> Answer<Response> {
+        self.load_with(key, &format!("|| {result:?}"), |_| result)
     }
 
-    /// `loader` is told how many ran before it.
+    /// `loader` is given the number of such calls that ran before it.
     pub fn load_with(
         &self,
         key: &'static str,
         text: &str,
-        loader: impl FnOnce(usize) -> Ending,
-    ) -> Answer<Told> {
+        loader: impl FnOnce(usize) -> LoaderResult,
+    ) -> Answer<Response> {
         let counted = || loader(self.loads.fetch_add(1, SeqCst));
         call(format!("get_or_load({key:?}, {text})"), || self.inner.get_or_load(key, counted))
     }

@@ -8,7 +8,7 @@ use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use spec_kit::{expect, note, require};
 
-use crate::traced::{Traced, keys, ring_of};
+use crate::traced::{Traced, keys, owners, ring_of};
 
 const KEYS: usize = 20_000;
 
@@ -87,7 +87,7 @@ fn a_name_that_extends_another_gets_its_own_points() {
 #[test]
 fn replicas_are_distinct_nodes() {
     for key in keys(30) {
-        spec_kit::restart();
+        spec_kit::clear_trace();
         let ring = Traced::of(&["a", "b", "c"]);
         let owner = ring.get(&key).0;
         let distinct = |nodes: &Vec<String>| {
@@ -105,4 +105,16 @@ fn replicas_are_distinct_nodes() {
 fn no_replicas() {
     Traced::of(&[]).replicas("key", 3).satisfies("[]", Vec::is_empty);
     Traced::of(&["a"]).replicas("key", 0).satisfies("[]", Vec::is_empty);
+}
+
+/// Two machines must agree on a key's owner without talking. So the hash, and the ring built on it,
+/// must be the same in every process: no `RandomState`, address or clock may go into either.
+#[test]
+fn every_process_agrees() {
+    note("hash(b\"key\"), and the owners of 30 keys on a ring of a, b and c");
+    spec_kit::same_in_another_process("edges::every_process_agrees", || {
+        let ring = ring_of(["a", "b", "c"]);
+        let owners: String = owners(&ring, 30).into_iter().flatten().collect();
+        format!("{:#018x} {owners}", hash(b"key"))
+    });
 }

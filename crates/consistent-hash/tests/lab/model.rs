@@ -13,7 +13,7 @@ use crate::traced::{Traced, keys, owners, replicas, small_ring_of};
 #[test]
 fn placement_depends_only_on_the_set_of_nodes() {
     let change = (any::<bool>(), select(vec!["a", "b", "c", "a1", "a11"]));
-    spec_kit::agree(Just(()), change, |(), changes| {
+    spec_kit::check_random_calls(Just(()), change, |(), changes| {
         let (mut ring, mut names) = (Traced(small_ring_of([""; 0])), BTreeSet::new());
         for &(joins, name) in changes.iter().take(12) {
             match joins {

@@ -1,4 +1,4 @@
-//! `SharedRing`. `races.rs` has the close calls.
+//! `SharedRing`. `races.rs` has the scenarios for the model checkers.
 
 use std::sync::mpsc;
 use std::thread;

@@ -13,9 +13,21 @@ pub fn ring_of(names: impl IntoIterator<Item = impl ToString>) -> Ring<String> {
     filled(Ring::new(), names)
 }
 
-/// With few points, which is quicker to build.
+/// A ring with few points for each node, which is quicker to build.
 pub fn small_ring_of(names: impl IntoIterator<Item = impl ToString>) -> Ring<String> {
-    filled(Ring::with_points(NonZeroU16::new(8).unwrap()), names)
+    ring_with_points(8, names)
+}
+
+pub fn ring_with_points(
+    points: u16,
+    names: impl IntoIterator<Item = impl ToString>,
+) -> Ring<String> {
+    filled(Ring::with_points(NonZeroU16::new(points).unwrap()), names)
+}
+
+/// The names "node-0", "node-1" and so on.
+pub fn nodes(count: usize) -> impl DoubleEndedIterator<Item = String> {
+    (0..count).map(|number| format!("node-{number}"))
 }
 
 fn filled(mut ring: Ring<String>, names: impl IntoIterator<Item = impl ToString>) -> Ring<String> {
@@ -32,7 +44,7 @@ pub fn replicas(ring: &Ring<String>, key: &str, count: usize) -> Vec<String> {
     Vec::from_iter(ring.replicas(key, count)).into_iter().cloned().collect()
 }
 
-/// A ring, with each call written down so that a failure can show how it came about.
+/// A ring, wrapped so that each call is added to the trace that a failure shows.
 pub struct Traced(pub Ring<String>);
 
 impl Traced {

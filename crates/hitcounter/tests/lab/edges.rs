@@ -30,7 +30,7 @@ fn a_long_gap_leaves_nothing_behind() {
 #[test]
 fn late_hits_count_only_inside_the_window() {
     Counter::with(10, [20, 19, 10]).count(20).is(2);
-    spec_kit::restart();
+    spec_kit::clear_trace();
     let counter = Counter::with(10, [20, 20, 10]);
     counter.count(29).is(2);
 }

@@ -33,3 +33,18 @@ fn billions_of_hits_are_one_step() {
     counter.add(1, 5_000_000_000);
     counter.count(1).is(5_000_000_000);
 }
+
+/// A hit takes about as long with a wide window as with a narrow one. Shifting an array along for
+/// each new second does not.
+#[test]
+#[ignore = "reads the real clock; the lab runs it"]
+fn time_does_not_grow_with_the_window() {
+    let full = |window: usize| {
+        let counter = HitCounter::new(window as u64).unwrap();
+        (0..window as u64).for_each(|second| counter.hit(second));
+        counter
+    };
+    spec_kit::stays_flat("a hit in a new second", full, |counter, window, count| {
+        counter.hit((window + count) as u64);
+    });
+}

@@ -1,7 +1,16 @@
-//! The counter, with each call written down so that a failure can show how it came about.
+//! The counter, wrapped so that each call is added to the trace that a failure shows.
 
 use hitcounter::HitCounter;
 use spec_kit::{Answer, act, call};
+
+/// A call, without its timestamp.
+#[derive(Debug, Clone, Copy)]
+pub enum Call {
+    Hit,
+    Add(u64),
+    Count,
+    CountLast(u64),
+}
 
 pub struct Counter(HitCounter);
 
@@ -11,6 +20,17 @@ impl Counter {
         let counter = Self(act(format!("new({window})"), || HitCounter::new(window).unwrap()));
         timestamps.into_iter().for_each(|timestamp| counter.hit(timestamp));
         counter
+    }
+
+    /// Makes `call` at `timestamp`, and returns the count if it asks for one.
+    pub fn perform(&self, call: Call, timestamp: u64) -> Option<Answer<u64>> {
+        match call {
+            Call::Hit => self.hit(timestamp),
+            Call::Add(hits) => self.add(timestamp, hits),
+            Call::Count => return Some(self.count(timestamp)),
+            Call::CountLast(span) => return Some(self.count_last(timestamp, span)),
+        }
+        None
     }
 
     pub fn hit(&self, timestamp: u64) {

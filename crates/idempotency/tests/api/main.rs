@@ -6,10 +6,10 @@ mod error_chains;
 mod leases;
 mod limits;
 mod memory;
+#[path = "../saga/plan.rs"]
+mod plan;
 mod races;
 mod sagas;
-#[path = "../saga/world.rs"]
-mod world;
 
 use std::future::poll_fn;
 use std::pin::Pin;

@@ -8,21 +8,21 @@ use checked_sync::PoisonError;
 use checked_sync::block_on;
 use idempotency::{AsyncSteps, Cause, Error, Fault, Origin, SagaError, Stopped, saga_async};
 
-use crate::world::Goes::{self, Fails, Panics, Well};
-use crate::world::{NAMES, expected, run};
+use crate::plan::Behaviour::{self, Fails, Panics, Succeeds};
+use crate::plan::{NAMES, expected, run};
 use crate::{key, pause, poll, store};
 
 type Log = Mutex<Vec<String>>;
 
-/// The async version of `world::run`. It can be cancelled just before and just after each effect.
+/// The async version of `plan::run`. It can be cancelled just before and just after each effect.
 async fn body<'a>(
     steps: AsyncSteps<'a, String>,
-    plan: &[(Goes, Goes)],
+    plan: &[(Behaviour, Behaviour)],
     log: &'a Log,
 ) -> Result<usize, Stopped> {
-    let perform = move |goes: Goes, what| async move {
+    let perform = move |behaviour: Behaviour, what| async move {
         pause().await;
-        goes.perform(what, &mut log.lock().unwrap_or_else(PoisonError::into_inner))?;
+        behaviour.perform(what, &mut log.lock().unwrap_or_else(PoisonError::into_inner))?;
         pause().await;
         Ok(())
     };
@@ -41,8 +41,9 @@ fn entries(log: &Log) -> Vec<String> {
 }
 
 /// All 729 ways in which three steps and their undos can go.
-fn every_plan() -> impl Iterator<Item = [(Goes, Goes); 3]> {
-    let goes = |number: u32, digit| [Well, Fails, Panics][(number / 3_u32.pow(digit) % 3) as usize];
+fn every_plan() -> impl Iterator<Item = [(Behaviour, Behaviour); 3]> {
+    let goes =
+        |number: u32, digit| [Succeeds, Fails, Panics][(number / 3_u32.pow(digit) % 3) as usize];
     (0..729).map(move |number| [0, 1, 2].map(|step| (goes(number, step), goes(number, step + 3))))
 }
 
@@ -64,7 +65,7 @@ fn both_kinds_of_saga_survive_a_fault_at_every_step_and_every_undo() {
 #[test]
 fn a_retried_saga_never_charges_twice() {
     for (plan, polls) in every_plan().flat_map(|plan| (0..14).map(move |polls| (plan, polls))) {
-        spec_kit::restart();
+        spec_kit::clear_trace();
         let store = store();
         let log = Log::default();
         let mut attempt =
@@ -73,10 +74,10 @@ fn a_retried_saga_never_charges_twice() {
         drop(attempt);
 
         let happened = |what: String| entries(&log).iter().any(|entry| entry.starts_with(&what));
-        let effect_remains = |(&(action, undo), name): (&(Goes, Goes), &str)| {
-            action == Well
+        let effect_remains = |(&(action, undo), name): (&(Behaviour, Behaviour), &str)| {
+            action == Succeeds
                 && happened(name.into())
-                && !(undo == Well && happened(format!("undo {name}")))
+                && !(undo == Succeeds && happened(format!("undo {name}")))
         };
         let any_effect_remains = plan.iter().zip(NAMES).any(effect_remains);
         let mut ran_again = false;
@@ -100,7 +101,7 @@ fn cancelled(step: &'static str) -> Fault<String> {
 fn a_saga_cancelled_just_past_the_charge_names_the_uncompensated_steps() {
     let store = store();
     let log = Log::default();
-    let plan = [(Well, Well); 3];
+    let plan = [(Succeeds, Succeeds); 3];
     let mut attempt = Box::pin(store.run_saga_async(key("k"), |steps| body(steps, &plan, &log)));
     while entries(&log).len() < 2 {
         assert!(poll(&mut attempt).is_pending());

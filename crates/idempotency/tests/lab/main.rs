@@ -1,8 +1,16 @@
-//! The specs of the `idempotency` lab. They judge the shipped crate and a learner's attempt alike.
+//! The specs of the `idempotency` lab. They run on both the shipped crate and a learner's attempt.
+//!
+//! `docs/writing-a-lab.md` says what each module holds, and which build it runs in.
 
 mod basics;
+#[cfg(any(groundwork_counted, clippy))]
+mod costs;
+mod deep;
 mod edges;
+#[cfg(any(groundwork_shuttle, clippy))]
+mod linearizability;
 mod model;
+mod naive;
 mod races;
 mod scale;
 mod threads;

@@ -1,21 +1,25 @@
-//! Threads that meet on one key. Each scenario runs under loom, under shuttle and on real threads.
+//! Threads that contend for one key. Each scenario runs under loom, under shuttle and on real threads.
 
 use std::sync::Arc;
 
 use idempotency::{Error, Failure, Key};
-use spec_kit::{Crowd, expect, race};
+use spec_kit::{Workload, expect, race};
 
-use crate::traced::{Ending, Store, Told, first, replay};
+use crate::traced::{OperationResult, Response, Store, first, replay};
 
-/// Everyone runs the key "k". `ending` is told how many operations ran before.
-fn contend(crowd: Crowd, store: &Arc<Store>, ending: fn(usize) -> Ending) -> Vec<Told> {
-    crowd.repeat(store, move |store, _| {
-        store.run_with("run(\"k\")".into(), Key::new("s", "k"), ending).0
+/// Everyone runs the key "k". `result` is given the number of operations that ran before.
+fn contend(
+    workload: Workload,
+    store: &Arc<Store>,
+    result: fn(usize) -> OperationResult,
+) -> Vec<Response> {
+    workload.run(store, move |store, _| {
+        store.run_with("run(\"k\")".into(), Key::new("s", "k"), result).0
     })
 }
 
-fn expect_one_result(answers: &[Told], value: usize, failures: usize) {
-    let count = |expected: Told| answers.iter().filter(|answer| **answer == expected).count();
+fn expect_one_result(answers: &[Response], value: usize, failures: usize) {
+    let count = |expected: Response| answers.iter().filter(|answer| **answer == expected).count();
     let got = (count(first(value)), count(replay(value)), count(Err(Error::Retryable("down"))));
     expect("first runs, replays and failures", got, (1, answers.len() - 1 - failures, failures));
 }
@@ -23,9 +27,9 @@ fn expect_one_result(answers: &[Told], value: usize, failures: usize) {
 /// However the callers interleave, exactly one operation runs, and every caller gets its result.
 #[test]
 fn exactly_one_execution() {
-    race(|crowd| {
+    race(|workload| {
         let store = Arc::new(Store::new());
-        expect_one_result(&contend(crowd, &store, Ok), 0, 0);
+        expect_one_result(&contend(workload, &store, Ok), 0, 0);
         store.has_run(1);
     });
 }
@@ -33,11 +37,11 @@ fn exactly_one_execution() {
 /// When the first operation fails, only its own caller is told. Exactly one other then runs.
 #[test]
 fn a_failure_hands_the_key_to_one_caller() {
-    race(|crowd| {
+    race(|workload| {
         let store = Arc::new(Store::new());
         let fails_once =
             |before| if before == 0 { Err(Failure::Retryable("down")) } else { Ok(before) };
-        expect_one_result(&contend(crowd, &store, fails_once), 1, 1);
+        expect_one_result(&contend(workload, &store, fails_once), 1, 1);
         store.has_run(2);
     });
 }
@@ -45,11 +49,11 @@ fn a_failure_hands_the_key_to_one_caller() {
 /// When a record has just expired, exactly one caller runs again, and nobody gets the old result.
 #[test]
 fn an_expired_key_runs_exactly_once_more() {
-    race(|crowd| {
+    race(|workload| {
         let store = Arc::new(Store::new());
         store.run("k", Ok(0));
         store.wait_hours(24);
-        expect_one_result(&contend(crowd, &store, Ok), 1, 0);
+        expect_one_result(&contend(workload, &store, Ok), 1, 0);
         store.has_run(2);
     });
 }

@@ -1,4 +1,4 @@
-//! Duplicates that arrive while the first request runs. `races.rs` has the close calls.
+//! Duplicates that arrive while the first request runs. `races.rs` has the scenarios for the model checkers.
 
 use std::sync::{Arc, Barrier};
 use std::thread;
@@ -7,14 +7,15 @@ use std::time::Duration;
 use idempotency::Key;
 use spec_kit::{catch_injected_panic, expect, inject_panic, note, unless_it_hangs};
 
-use crate::traced::{Ending, Store, Told, first, replay};
+use crate::traced::{OperationResult, Response, Store, first, replay};
 
 /// Starts 24 duplicates while the first operation runs, which then ends by `end`.
-fn duplicates_of(end: fn(&Store) -> Ending) -> (Arc<Store>, Vec<Told>) {
+fn duplicates_of(end: fn(&Store) -> OperationResult) -> (Arc<Store>, Vec<Response>) {
     let store = Arc::new(Store::new());
     let shared = Arc::clone(&store);
     let answers = unless_it_hangs(move || {
-        let (store, gate) = (&*shared, &Barrier::new(25));
+        let store = &*shared;
+        let gate = &Barrier::new(25);
         thread::scope(|scope| {
             let duplicate = || {
                 gate.wait();
@@ -50,7 +51,7 @@ fn a_panic_hands_the_key_to_one_waiter() {
     note("24 duplicates arrive while the first operation runs; it panics");
     let (store, answers) = duplicates_of(|_| inject_panic());
     store.has_run(2);
-    let count = |expected: Told| answers.iter().filter(|answer| **answer == expected).count();
+    let count = |expected: Response| answers.iter().filter(|answer| **answer == expected).count();
     expect("first runs and replays", (count(first(2)), count(replay(2))), (1, 23));
 }
 
@@ -60,7 +61,7 @@ fn a_running_operation_does_not_expire() {
     note("24 duplicates arrive while the first operation runs; it takes 100 h, amid other traffic");
     let (store, _) = duplicates_of(|store| {
         store.clock.advance(Duration::from_hours(100));
-        (0..5_000).for_each(|id| _ = store.inner.run(Key::new("other", &id.to_string()), || Ok(0)));
+        (0..5_000).for_each(|number| _ = store.run_other(number));
         Ok(1)
     });
     store.has_run(1);

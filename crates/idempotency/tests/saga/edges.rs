@@ -5,10 +5,10 @@ use std::cell::Cell;
 use idempotency::{Cause, Fault, SagaError, saga};
 use spec_kit::{call, catch_injected_panic, expect, inject_panic, note, require};
 
-use crate::world::Goes::{self, Fails, Panics, Well};
-use crate::world::{expected, run};
+use crate::plan::Behaviour::{self, Fails, Panics, Succeeds};
+use crate::plan::{expected, run};
 
-fn check(plan: &[(Goes, Goes)]) {
+fn check(plan: &[(Behaviour, Behaviour)]) {
     let ran = catch_injected_panic(|| run(plan));
     require(ran.is_some(), "an outcome", "the panic came out of the saga");
     let ((outcome, log), (expected_outcome, expected_log)) = (ran.unwrap(), expected(plan));
@@ -19,26 +19,26 @@ fn check(plan: &[(Goes, Goes)]) {
 /// An undo that fails does not stop the others.
 #[test]
 fn a_failed_undo_does_not_stop_the_others() {
-    let (_, log) = run(&[(Well, Well), (Well, Fails), (Fails, Well)]);
+    let (_, log) = run(&[(Succeeds, Succeeds), (Succeeds, Fails), (Fails, Succeeds)]);
     expect("what ran", log, ["a", "b", "c", "undo b(2)", "undo a(1)"]);
 }
 
 /// A failed undo is never swallowed. The outcome has both errors, and names the step for a person.
 #[test]
 fn a_failed_undo_needs_a_person() {
-    check(&[(Well, Well), (Well, Fails), (Fails, Well)]);
+    check(&[(Succeeds, Succeeds), (Succeeds, Fails), (Fails, Succeeds)]);
 }
 
 /// A step that panics has failed. The steps before it are undone, and the panic is in the outcome.
 #[test]
 fn a_panicking_step_is_a_failure() {
-    check(&[(Well, Well), (Panics, Well)]);
+    check(&[(Succeeds, Succeeds), (Panics, Succeeds)]);
 }
 
 /// An undo that panics is a failed undo.
 #[test]
 fn a_panicking_undo_is_a_failed_undo() {
-    check(&[(Well, Well), (Well, Panics), (Fails, Well)]);
+    check(&[(Succeeds, Succeeds), (Succeeds, Panics), (Fails, Succeeds)]);
 }
 
 /// A panic in the saga's own code, between steps, also undoes what was done.

@@ -30,7 +30,7 @@ fn a_tie_goes_to_the_least_recent() {
     cache.put("c", 3).is(Put::Evicted("b", 2));
 }
 
-/// A `put` on a present key replaces its value and is a use. It keeps the uses that the key had.
+/// A `put` on a present key replaces its value and counts as an access. The key keeps its frequency.
 #[test]
 fn put_on_a_present_key_is_a_use() {
     let mut cache = Cache::with(2, [("a", 1)]);
@@ -41,7 +41,7 @@ fn put_on_a_present_key_is_a_use() {
     cache.put("c", 3).is(Put::Evicted("b", 2));
 }
 
-/// A key that comes back after it left has lost its uses, and starts at 1 like any other.
+/// A key that comes back after it left has lost its frequency, and starts at 1 like any other.
 #[test]
 fn a_key_that_returns_starts_again() {
     let mut cache = Cache::with(2, [("a", 1), ("b", 2)]);

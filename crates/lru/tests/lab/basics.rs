@@ -30,7 +30,7 @@ fn an_evicted_key_misses() {
     cache.len().is(2);
 }
 
-/// A `get` is a use: its key becomes the newest, so another key is evicted first.
+/// A `get` counts as an access: its key becomes the most recently used, so another key is evicted first.
 #[test]
 fn get_refreshes_its_key() {
     let mut cache = Cache::with(2, [("a", 1), ("b", 2)]);
@@ -48,7 +48,7 @@ fn put_on_a_present_key_evicts_nothing() {
     cache.len().is(2);
 }
 
-/// A `put` on a present key is a use: its key becomes the newest.
+/// A `put` on a present key counts as an access: its key becomes the most recently used.
 #[test]
 fn put_on_a_present_key_refreshes_it() {
     let mut cache = Cache::with(2, [("a", 1), ("b", 2)]);

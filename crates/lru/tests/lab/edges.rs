@@ -20,7 +20,7 @@ fn an_empty_cache_has_nothing() {
     cache.pop().is(None);
 }
 
-/// `contains` only looks. It is not a use, so it saves no key from eviction.
+/// `contains` only looks. It does not count as an access, so the eviction order is unchanged.
 #[test]
 fn contains_is_not_a_use() {
     let mut cache = Cache::with(2, [("a", 1), ("b", 2)]);
@@ -29,7 +29,7 @@ fn contains_is_not_a_use() {
     cache.contains("a").is(false);
 }
 
-/// `peek` only looks. It is not a use, so it saves no key from eviction.
+/// `peek` only looks. It does not count as an access, so the eviction order is unchanged.
 #[test]
 fn peek_is_not_a_use() {
     let mut cache = Cache::with(2, [("a", 1), ("b", 2)]);
@@ -75,7 +75,7 @@ fn a_stored_none_is_not_a_miss() {
 #[test]
 fn remove_works_anywhere_in_the_order() {
     for (key, value, left) in [("a", 1, ["c", "b"]), ("b", 2, ["c", "a"]), ("c", 3, ["b", "a"])] {
-        spec_kit::restart();
+        spec_kit::clear_trace();
         let mut cache = Cache::with(3, [("a", 1), ("b", 2), ("c", 3)]);
         cache.remove(key).is(Some(value));
         cache.contains(key).is(false);

@@ -1,4 +1,4 @@
-//! Threads that meet on one key. Each scenario runs under loom, under shuttle and on real threads.
+//! Threads that contend for one key. Each scenario runs under loom, under shuttle and on real threads.
 
 use std::sync::Arc;
 
@@ -10,9 +10,9 @@ use crate::traced::Shared;
 /// When threads miss the same key at once, one value wins, and every one of them returns it.
 #[test]
 fn one_initialiser_wins() {
-    race(|crowd| {
+    race(|workload| {
         let cache = Arc::new(Shared::new(2));
-        let mut seen = crowd.repeat(&cache, |cache, turn| cache.get_or_insert("k", turn.id).0);
+        let mut seen = workload.run(&cache, |cache, caller| cache.get_or_insert("k", caller.id).0);
         seen.sort_unstable();
         seen.dedup();
         expect("different values returned for one key", seen.len(), 1);
@@ -23,9 +23,9 @@ fn one_initialiser_wins() {
 /// When threads put the same key at once there is one entry, and no value is lost or made up.
 #[test]
 fn one_key_has_one_entry() {
-    race(|crowd| {
+    race(|workload| {
         let cache = Arc::new(Shared::new(2));
-        let puts = crowd.repeat(&cache, |cache, turn| cache.put("k", turn.id).0);
+        let puts = workload.run(&cache, |cache, caller| cache.put("k", caller.id).0);
         cache.keys().is(["k"]);
         let replaced = puts.into_iter().filter_map(|put| match put {
             Put::Replaced(value) => Some(value),
@@ -33,18 +33,18 @@ fn one_key_has_one_entry() {
         });
         let mut values: Vec<_> = replaced.chain(cache.get("k").0).collect();
         values.sort_unstable();
-        expect("values replaced or still stored", values, Vec::from_iter(0..crowd.total()));
+        expect("values replaced or still stored", values, Vec::from_iter(0..workload.total()));
     });
 }
 
 /// A read that races with an eviction misses or returns its own key's value, never another's.
 #[test]
 fn a_read_never_sees_the_wrong_entry() {
-    race(|crowd| {
+    race(|workload| {
         let cache = Arc::new(Shared::new(1));
         cache.put(0, 100);
-        crowd.repeat(&cache, |cache, turn| {
-            let key = turn.thread % 2;
+        workload.run(&cache, |cache, caller| {
+            let key = caller.thread % 2;
             cache.put(key, 100 + key);
             let own = Some(100 + key);
             cache.get(key).satisfies(format!("{own:?} or None"), |got| [own, None].contains(got));

@@ -26,7 +26,7 @@ fn no_call_searches_the_keys() {
         ("remove", |cache, key| _ = cache.remove(&Counted(key))),
     ];
     for (name, step) in steps {
-        spec_kit::restart();
+        spec_kit::clear_trace();
         note(format_args!("fill a cache of {SIZE}, then call {name} on 500 keys in the middle"));
         let mut cache = full(SIZE, Counted);
         let each = Counted::touches(|| (750..1_250).for_each(|key| step(&mut cache, key))) / 500;
@@ -51,6 +51,35 @@ fn memory_does_not_grow_with_use() {
     require(grown < 100_000, "about the same memory as before", format!("{grown} bytes more"));
 }
 
+/// An entry leaves nothing behind, however often it was accessed and however it leaves.
+#[test]
+fn an_entry_that_leaves_takes_no_memory() {
+    type Leave = fn(&mut Subject<usize, usize>);
+    let ways: [(&str, Leave); 4] = [
+        ("removed", |cache| _ = cache.remove(&0)),
+        ("popped", |cache| _ = cache.pop()),
+        ("evicted", |cache| _ = cache.put(1, 0)),
+        ("dropped by resize(0)", |cache| cache.resize(0)),
+    ];
+    for (way, leave) in ways {
+        spec_kit::clear_trace();
+        note(format_args!(
+            "in a cache of 1, a key is put, read 500 times and {way}; then 499 times, and so on"
+        ));
+        let mut cache = Subject::new(1);
+        let mut visit = |reads: usize| {
+            cache.resize(1);
+            cache.put(0, 0);
+            (0..reads).for_each(|_| _ = cache.get(&0));
+            leave(&mut cache);
+        };
+        visit(500);
+        let grown =
+            allocation_counter::measure(|| (0..500).rev().for_each(&mut visit)).bytes_current;
+        require(grown < 4_096, "about the same memory as before", format!("{grown} bytes more"));
+    }
+}
+
 /// A call takes about as long in a large cache as in a small one. Shifting or scanning an array,
 /// or searching for the oldest timestamp, is O(n) even when it compares no keys.
 #[test]
@@ -59,9 +88,9 @@ fn time_does_not_grow_with_size() {
     let build = |size| full(size, |number| number);
     let scattered = |size: usize, count: usize| (size / 2 + count * 7_919) % size;
     stays_flat("get", build, |cache, size, count| _ = cache.get(&scattered(size, count)));
-    spec_kit::restart();
+    spec_kit::clear_trace();
     stays_flat("put that evicts", build, |cache, size, count| _ = cache.put(size + count, 0));
-    spec_kit::restart();
+    spec_kit::clear_trace();
     stays_flat("remove, then put", build, |cache, size, count| {
         cache.remove(&scattered(size, count));
         cache.put(scattered(size, count), 0);

@@ -1,4 +1,4 @@
-//! The shared cache, first from one thread and then from many. `races.rs` has the close calls.
+//! The shared cache, first from one thread and then from many. `races.rs` has the scenarios for the model checkers.
 
 use std::collections::HashSet;
 use std::thread;
@@ -28,7 +28,9 @@ fn get_or_insert_makes_a_value_only_on_a_miss() {
     let cache = Shared::new(2);
     cache.get_or_insert("a", 1).is(1);
     cache.get_or_insert("b", 2).is(2);
-    cache.get_or_insert_with("a", || fail("`make` is not called on a hit", "it was called")).is(1);
+    cache
+        .get_or_insert_with("a", 3, || fail("`make` is not called on a hit", "it was called"))
+        .is(1);
     cache.keys().is(["a", "b"]);
 }
 

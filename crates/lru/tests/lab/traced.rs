@@ -1,4 +1,4 @@
-//! The caches, with each call written down so that a failure can show how it came about.
+//! The caches, wrapped so that each call is added to the trace that a failure shows.
 
 use std::fmt::Debug;
 use std::hash::Hash;
@@ -80,12 +80,22 @@ impl<K: Hash + Eq + Copy + Debug> Shared<K> {
     }
 
     pub fn get_or_insert(&self, key: K, value: usize) -> Answer<usize> {
-        let description = format!("get_or_insert_with({key:?}, || {value})");
-        call(description, || self.0.get_or_insert_with(key, || value))
+        self.get_or_insert_with(key, value, || ())
     }
 
-    pub fn get_or_insert_with(&self, key: K, make: impl FnOnce() -> usize) -> Answer<usize> {
-        call(format!("get_or_insert_with({key:?}, make)"), || self.0.get_or_insert_with(key, make))
+    /// Calls `on_make` if the cache asks for the value.
+    pub fn get_or_insert_with(
+        &self,
+        key: K,
+        value: usize,
+        on_make: impl FnOnce(),
+    ) -> Answer<usize> {
+        let make = || {
+            on_make();
+            value
+        };
+        let description = format!("get_or_insert_with({key:?}, || {value})");
+        call(description, || self.0.get_or_insert_with(key, make))
     }
 
     pub fn keys(&self) -> Answer<Vec<K>> {

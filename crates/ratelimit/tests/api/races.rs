@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use checked_sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use ratelimit::{Builder, Concurrency, Decision, Kind, ManualClock};
-use spec_kit::{Crowd, call, expect, race};
+use spec_kit::{Workload, call, expect, race};
 
-use crate::support::{Told, at};
+use crate::support::{Readable, at};
 use crate::{REFUSING, algorithm};
 
 /// The situation in which the threads race.
@@ -21,8 +21,8 @@ enum Moment {
 
 /// The threads get, in some order, exactly the decisions that one caller would have got by making
 /// the same calls one after another. So exactly the limit is admitted, and any delays are exact.
-fn matches_one_caller(crowd: Crowd, kind: Kind, moment: Moment) {
-    let limit = 100.min(crowd.total() / 2);
+fn matches_one_caller(workload: Workload, kind: Kind, moment: Moment) {
+    let limit = 100.min(workload.total() / 2);
     let prepared = || {
         let clock = ManualClock::new();
         let builder = Builder::new(algorithm(kind, &format!("{limit}/min"))).clock(&clock);
@@ -34,26 +34,26 @@ fn matches_one_caller(crowd: Crowd, kind: Kind, moment: Moment) {
         Arc::new(limiter)
     };
     let alone = prepared();
-    let mut expected: Vec<_> = (0..crowd.total()).map(|_| alone.check("k")).collect();
-    let mut got = crowd.repeat(&prepared(), move |limiter, caller| {
+    let mut expected: Vec<_> = (0..workload.total()).map(|_| alone.check("k")).collect();
+    let mut got = workload.run(&prepared(), move |limiter, caller| {
         if moment == Moment::Sweep && caller.id == 0 {
             _ = limiter.peek("a call on another key sweeps", 0);
         }
-        call("check(\"k\")", || Told(limiter.check("k"))).0.0
+        call("check(\"k\")", || Readable(limiter.check("k"))).0.0
     });
     let order = |decision: &Decision| (decision.allowed, decision.reset_after, decision.remaining);
     expected.sort_by_key(order);
     got.sort_by_key(order);
     let admitted = got.iter().filter(|decision| decision.allowed).count();
-    expect(kind, admitted, if REFUSING.contains(&kind) { limit } else { crowd.total() });
+    expect(kind, admitted, if REFUSING.contains(&kind) { limit } else { workload.total() });
     got.into_iter()
         .zip(expected)
-        .for_each(|(got, expected)| expect(kind, Told(got), Told(expected)));
+        .for_each(|(got, expected)| expect(kind, Readable(got), Readable(expected)));
 }
 
 fn for_each_algorithm(moment: Moment) {
     for &kind in Kind::ALL {
-        race(move |crowd| matches_one_caller(crowd, kind, moment));
+        race(move |workload| matches_one_caller(workload, kind, moment));
     }
 }
 
@@ -74,21 +74,21 @@ fn at_the_cap() {
 
 #[test]
 fn the_cap_holds_across_shards() {
-    race(|crowd| {
+    race(|workload| {
         let builder =
             Builder::new(algorithm(Kind::TokenBucket, "1/min")).clock(&ManualClock::new());
         let limiter = Arc::new(builder.max_keys(32).keyed());
         (0..31).for_each(|key| _ = limiter.check(&(usize::MAX - key)));
-        crowd.once().repeat(&limiter, |limiter, caller| limiter.check(&caller.id));
+        workload.once().run(&limiter, |limiter, caller| limiter.check(&caller.id));
         expect("keys", limiter.len(), 32);
     });
 }
 
 #[test]
 fn one_permit_admits_one_at_a_time_and_wakes_every_waiter() {
-    race(|crowd| {
+    race(|workload| {
         let shared = Arc::new((Concurrency::with_queue(1, 16).unwrap(), AtomicUsize::new(0)));
-        crowd.repeat(&shared, |(limit, inside), caller| {
+        workload.run(&shared, |(limit, inside), caller| {
             if caller.id == 1 {
                 return drop(limit.acquire());
             }

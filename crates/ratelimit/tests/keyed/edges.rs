@@ -14,7 +14,7 @@ fn a_throttled_key_outlives_the_sweep() {
     limiter.checks(0, 1).is("n");
 }
 
-/// A key that has some quota back is not as good as new. Forgetting it would give it the rest.
+/// A key that has some quota back has not recovered. Forgetting it would give it the rest.
 #[test]
 fn a_partly_recovered_key_outlives_the_sweep() {
     let limiter = Limiter::new("3/day");

@@ -6,27 +6,27 @@ use proptest::prelude::*;
 use ratelimit::{Algorithm, Time, TokenBucket};
 use spec_kit::expect;
 
-use crate::support::{Told, quota};
+use crate::support::{Readable, quota};
 use crate::traced::Limiter;
 
 /// Whatever is swept, and when, each decision is the one that a map of every key would give.
 #[test]
 fn agrees_with_a_map_that_never_forgets() {
     let pause = prop_oneof![3 => Just(0), 3 => 1..15_u32, 1 => 15..200_u32];
-    spec_kit::agree(1..4_u32, (0..4_u32, pause), |count, calls| {
+    spec_kit::check_random_calls(1..4_u32, (0..4_u32, pause), |count, calls| {
         let text = format!("{count}/min");
-        let (limiter, bucket) = (Limiter::new(&text), TokenBucket::new(quota(&text)));
-        let (mut states, mut seconds) = (HashMap::new(), 0);
+        let limiter = Limiter::new(&text);
+        let bucket = TokenBucket::new(quota(&text));
+        let mut states = HashMap::new();
+        let mut seconds = 0;
         for &(key, pause) in calls {
             if pause > 0 {
                 seconds += pause;
                 limiter.set_clock(seconds.into());
             }
             let state = states.entry(key).or_insert(bucket.start(Time::ZERO));
-            let expected = Told(bucket.check(state, limiter.clock.now(), 1));
-            let (got, expected) =
-                (format!("{:?}", Told(limiter.check(key))), format!("{expected:?}"));
-            expect("decision", got, expected);
+            let expected = Readable(bucket.check(state, limiter.clock.now(), 1));
+            expect("decision", Readable(limiter.check(key)), expected);
         }
     });
 }

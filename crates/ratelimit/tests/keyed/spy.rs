@@ -1,4 +1,4 @@
-//! A token bucket that tells when it is consulted.
+//! A token bucket that calls a closure each time it is asked for a decision.
 
 use std::sync::Arc;
 

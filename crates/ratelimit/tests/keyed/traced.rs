@@ -1,9 +1,9 @@
-//! A keyed limiter on a manual clock, with each call written down.
+//! A keyed limiter on a manual clock, wrapped so that each call is added to the trace.
 
 use ratelimit::{Algorithm, Clock, Decision, Keyed, ManualClock, Time, TokenBucket};
 use spec_kit::{Answer, act, call, note};
 
-use crate::support::{Told, at, letters, quota};
+use crate::support::{Readable, at, letters, quota};
 
 pub struct Limiter<A: Algorithm = TokenBucket> {
     pub keyed: Keyed<u32, A>,
@@ -28,7 +28,7 @@ impl<A: Algorithm + Clone> Limiter<A> {
     }
 
     pub fn check(&self, key: u32) -> Decision {
-        call(format!("check({key})"), || Told(self.keyed.check(&key))).0.0
+        call(format!("check({key})"), || Readable(self.keyed.check(&key))).0.0
     }
 
     pub fn checks(&self, key: u32, count: usize) -> Answer<String> {

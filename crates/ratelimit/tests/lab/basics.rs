@@ -71,7 +71,7 @@ fn sliding_counter_weighs_the_previous_window() {
 }
 
 /// A sliding counter's retry time is when the estimate has fallen enough, not the window's end.
-/// It is as good as new once both windows' requests have faded.
+/// The key has its whole quota back once both windows' requests have faded.
 #[test]
 fn sliding_counter_example() {
     let mut key = Key::new(SlidingCounter::new, quota("10/min"));

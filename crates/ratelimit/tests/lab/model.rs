@@ -1,40 +1,26 @@
 //! Random traffic, against each algorithm's definition in exact fractions.
 
-use ratelimit::{FixedWindow, Quota, SlidingCounter, TokenBucket};
+use ratelimit::{FixedWindow, SlidingCounter, TokenBucket};
 
-use crate::support::properties::{
-    Fraction, Model, agrees_with, refill, retry_is_exact, spent, stays_within, tokens, whole,
-};
-
-fn fixed_window(quota: Quota, history: &[(u64, u64)], now: u64) -> Fraction {
-    let period = quota.period_nanos();
-    whole(quota.count()) - spent(history, |time| time / period == now / period)
-}
-
-fn sliding_counter(quota: Quota, history: &[(u64, u64)], now: u64) -> Fraction {
-    let period = quota.period_nanos();
-    let previous = spent(history, |time| time / period + 1 == now / period);
-    fixed_window(quota, history, now) - previous * whole(period - now % period) / whole(period)
-}
+use crate::support::model::{Definition, agrees_with};
+use crate::support::properties::{refill, retry_is_exact, stays_within, whole};
 
 /// Every figure of every decision is what a bucket that is kept in exact fractions gives.
 #[test]
 fn token_bucket_agrees_with_the_model() {
-    agrees_with(TokenBucket::new, &Model { limit: Quota::burst, available: tokens, queues: false });
+    agrees_with(TokenBucket::new, Definition::TokenBucket);
 }
 
 /// Every figure of every decision follows from the requests admitted in this window.
 #[test]
 fn fixed_window_agrees_with_the_model() {
-    let model = Model { limit: Quota::count, available: fixed_window, queues: false };
-    agrees_with(FixedWindow::new, &model);
+    agrees_with(FixedWindow::new, Definition::FixedWindow);
 }
 
 /// Every figure of every decision follows from the estimate, in exact fractions.
 #[test]
 fn sliding_counter_agrees_with_the_model() {
-    let model = Model { limit: Quota::count, available: sliding_counter, queues: false };
-    agrees_with(SlidingCounter::new, &model);
+    agrees_with(SlidingCounter::new, Definition::SlidingCounter);
 }
 
 /// A refused request is still refused a nanosecond before its `retry_after`, and allowed at it.

@@ -28,7 +28,7 @@ fn the_queue_is_bounded() {
     Key::new(LeakyBucket::new, bucket("2/s", 4)).requests(at(0.0), 6).is("YYYYnn");
 }
 
-/// A refusal says when there will be room. The key is as good as new when the queue has drained.
+/// A refusal says when there will be room. The key has its whole quota back when the queue has drained.
 #[test]
 fn worked_example() {
     let mut key = Key::new(LeakyBucket::new, bucket("2/s", 4));

@@ -16,7 +16,7 @@ fn idle_time_is_not_saved() {
     expect("delay", key.check(at(60.0), 1).delay, secs(0.5));
 }
 
-/// A costly request takes that many turns, and whoever is behind it waits for them all.
+/// A costly request takes that many intervals to drain, and whoever is behind it waits for them all.
 #[test]
 fn cost_holds_up_the_next_request() {
     let mut key = Key::new(LeakyBucket::new, bucket("2/s", 4));

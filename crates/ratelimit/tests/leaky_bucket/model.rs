@@ -1,15 +1,14 @@
 //! Random traffic, against a queue that is kept in exact fractions.
 
-use ratelimit::{LeakyBucket, Quota};
+use ratelimit::LeakyBucket;
 
-use crate::support::properties::{
-    Model, agrees_with, refill, retry_is_exact, stays_within, tokens, whole,
-};
+use crate::support::model::{Definition, agrees_with};
+use crate::support::properties::{refill, retry_is_exact, stays_within, whole};
 
 /// Every figure of every decision follows from the room in the queue, which drains at the rate.
 #[test]
 fn agrees_with_the_model() {
-    agrees_with(LeakyBucket::new, &Model { limit: Quota::burst, available: tokens, queues: true });
+    agrees_with(LeakyBucket::new, Definition::LeakyBucket);
 }
 
 /// A refused request is still refused a nanosecond before its `retry_after`, and allowed at it.

@@ -1,4 +1,4 @@
-//! Nothing needs to be queued in order to know whose turn it is.
+//! Nothing needs to be queued in order to know when each request may go.
 
 use ratelimit::LeakyBucket;
 

@@ -20,7 +20,7 @@ fn each_request_leaves_in_its_own_time() {
     key.requests(at(12.0), 2).is("Yn");
 }
 
-/// A refusal says when the oldest request leaves. The key is as good as new when the newest does.
+/// A refusal says when the oldest request leaves. The key has its whole quota back when the newest does.
 #[test]
 fn worked_example() {
     let mut key = Key::new(SlidingLog::new, quota("3/10s"));

@@ -1,6 +1,11 @@
-//! The specs of the `sliding-log` lab. They judge the shipped crate and a learner's attempt alike.
+//! The specs of the `sliding-log` lab. They run on both the shipped crate and a learner's attempt.
+//!
+//! `docs/writing-a-lab.md` says what each module holds, and which build it runs in.
 
 mod basics;
+#[cfg(any(groundwork_counted, clippy))]
+mod costs;
+mod deep;
 mod edges;
 mod model;
 mod scale;

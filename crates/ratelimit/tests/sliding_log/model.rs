@@ -1,16 +1,14 @@
 //! Random traffic, against a log that forgets nothing.
 
-use ratelimit::{Quota, SlidingLog};
+use ratelimit::SlidingLog;
 
-use crate::support::properties::{Model, agrees_with, retry_is_exact, spent, stays_within, whole};
+use crate::support::model::{Definition, agrees_with};
+use crate::support::properties::{retry_is_exact, stays_within, whole};
 
 /// Every figure of every decision follows from the requests that are under one window old.
 #[test]
 fn agrees_with_the_model() {
-    let available = |quota: Quota, history: &[_], now: u64| {
-        whole(quota.count()) - spent(history, |time| now - time < quota.period_nanos())
-    };
-    agrees_with(SlidingLog::new, &Model { limit: Quota::count, available, queues: false });
+    agrees_with(SlidingLog::new, Definition::SlidingLog);
 }
 
 /// A refused request is still refused a nanosecond before its `retry_after`, and allowed at it.

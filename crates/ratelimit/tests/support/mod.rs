@@ -2,14 +2,17 @@
 
 #![allow(dead_code, reason = "each test program uses its own part of this")]
 
+pub mod costs;
+pub mod deep;
 pub mod edges;
+pub mod model;
 pub mod properties;
 
 use std::fmt;
 use std::time::Duration;
 
 use ratelimit::{Algorithm, Decision, Quota, Time};
-use spec_kit::{Answer, call, note};
+use spec_kit::{Answer, act, call, note};
 
 pub fn quota(text: &str) -> Quota {
     text.parse().unwrap()
@@ -33,11 +36,11 @@ pub fn letters(count: usize, mut request: impl FnMut() -> Decision) -> String {
     (0..count).map(|_| if request().allowed { 'Y' } else { 'n' }).collect()
 }
 
-/// A decision in words.
+/// A decision that prints as words, for the trace.
 #[derive(PartialEq)]
-pub struct Told(pub Decision);
+pub struct Readable(pub Decision);
 
-impl fmt::Debug for Told {
+impl fmt::Debug for Readable {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Decision { allowed, limit, remaining, retry_after, reset_after, delay, .. } = self.0;
         match (allowed, retry_after) {
@@ -50,7 +53,7 @@ impl fmt::Debug for Told {
     }
 }
 
-/// One key's state under an algorithm, with each request written down.
+/// One key's state under an algorithm, wrapped so that each request is added to the trace.
 pub struct Key<A: Algorithm> {
     pub algorithm: A,
     pub state: A::State,
@@ -58,21 +61,38 @@ pub struct Key<A: Algorithm> {
 
 impl<A: Algorithm> Key<A> {
     pub fn new(make: impl FnOnce(Quota) -> A, quota: Quota) -> Self {
+        Self::starting_at(Time::ZERO, make, quota)
+    }
+
+    /// A new key in a limiter that was created at `began`.
+    pub fn starting_at(began: Time, make: impl FnOnce(Quota) -> A, quota: Quota) -> Self {
         let name = std::any::type_name::<A>().rsplit("::").next().unwrap();
         let burst = quota.burst();
         let burst = if burst == quota.count() { String::new() } else { format!(", burst {burst}") };
         note(format_args!("a {name} of {quota}{burst}"));
+        if began != Time::ZERO {
+            note(format_args!("start({began:?})"));
+        }
         let algorithm = make(quota);
-        Self { state: algorithm.start(Time::ZERO), algorithm }
+        Self { state: algorithm.start(began), algorithm }
     }
 
     pub fn check(&mut self, now: Time, cost: u64) -> Decision {
-        let check = || Told(self.algorithm.check(&mut self.state, now, cost));
+        let check = || Readable(self.algorithm.check(&mut self.state, now, cost));
         call(format!("at {now:?}, cost {cost}"), check).0.0
     }
 
+    /// Like `check`, but calls `decide` and `charge` separately, as a stack of limits does.
+    pub fn decide_then_charge(&mut self, now: Time, cost: u64) -> Decision {
+        let decision = self.peek(now, cost);
+        if decision.allowed {
+            act("charge", || self.algorithm.charge(&mut self.state, now, cost));
+        }
+        decision
+    }
+
     pub fn peek(&self, now: Time, cost: u64) -> Decision {
-        let decide = || Told(self.algorithm.decide(&self.state, now, cost));
+        let decide = || Readable(self.algorithm.decide(&self.state, now, cost));
         call(format!("at {now:?}, decide only, cost {cost}"), decide).0.0
     }
 

@@ -6,9 +6,9 @@ use num_rational::Ratio;
 use proptest::prelude::*;
 use proptest::sample::select;
 use ratelimit::{Algorithm, Decision, Quota, Time};
-use spec_kit::{expect, fail, require};
+use spec_kit::{expect, require};
 
-use super::{Key, Told};
+use super::Key;
 
 pub type Fraction = Ratio<i128>;
 
@@ -41,83 +41,13 @@ pub fn for_any_traffic(check: impl Fn(Quota, &[(Time, u64)])) {
     let cost = prop_oneof![3 => Just(1), 2 => 0..=8_u64];
     let step =
         (twelfths, nanos, cost).prop_map(|(twelfths, nanos, cost)| Step { twelfths, nanos, cost });
-    spec_kit::agree(quotas, step, |quota, steps| {
+    spec_kit::check_random_calls(quotas, step, |quota, steps| {
         let timed = steps.iter().scan(0, |now, step| {
             *now += quota.period_nanos() * step.twelfths / 12 + step.nanos;
             Some((Time::from_nanos(*now), step.cost))
         });
         check(quota, &timed.collect::<Vec<_>>());
     });
-}
-
-/// A limit as its definition states it, from the whole history of admitted `(time, cost)`.
-pub struct Model {
-    pub limit: fn(Quota) -> u64,
-    /// How much could be spent at a time no earlier than the last in the history.
-    pub available: fn(Quota, &[(u64, u64)], u64) -> Fraction,
-    /// Whether an admitted request waits until the limit is whole again.
-    pub queues: bool,
-}
-
-/// Every figure of every decision is the one that follows from the model.
-pub fn agrees_with<A: Algorithm>(make: fn(Quota) -> A, model: &Model) {
-    for_any_traffic(|quota, requests| {
-        let (mut key, mut history) = (Key::new(make, quota), Vec::new());
-        for &(now, cost) in requests {
-            let got = key.check(now, cost);
-            let expected = model.decide(quota, &mut history, now.nanos(), cost, &got);
-            if got != expected {
-                fail(format!("{:?}", Told(expected)), format!("{:?}", Told(got)));
-            }
-        }
-    });
-}
-
-impl Model {
-    fn decide(
-        &self,
-        quota: Quota,
-        history: &mut Vec<(u64, u64)>,
-        now: u64,
-        cost: u64,
-        got: &Decision,
-    ) -> Decision {
-        let limit = (self.limit)(quota);
-        let wait_for = |history: &[_], amount, guess: Duration| {
-            earliest(guess, |wait| (self.available)(quota, history, now + wait) >= whole(amount))
-        };
-        let allowed = (self.available)(quota, history, now) >= whole(cost);
-        let delay = if self.queues && allowed { wait_for(history, limit, got.delay) } else { 0 };
-        history.extend(allowed.then_some((now, cost)));
-        let left = (self.available)(quota, history, now).to_integer() as u64;
-        let reset = wait_for(history, limit, got.reset_after);
-        if allowed {
-            Decision::allow(limit, left, reset).after(delay)
-        } else if cost <= limit {
-            Decision::refuse(
-                limit,
-                left,
-                reset,
-                wait_for(history, cost, got.retry_after.unwrap_or_default()),
-            )
-        } else {
-            Decision::never(limit, left, reset)
-        }
-    }
-}
-
-/// The least wait in nanoseconds that is `enough`. A right guess saves the search.
-fn earliest(guess: Duration, enough: impl Fn(u64) -> bool) -> u128 {
-    let (mut low, mut high) = (0_u64, 1 << 50);
-    let guess = guess.as_nanos().min(high.into()) as u64;
-    if enough(guess) && (guess == 0 || !enough(guess - 1)) {
-        return guess.into();
-    }
-    while low < high {
-        let middle = low.midpoint(high);
-        (low, high) = if enough(middle) { (low, middle) } else { (middle + 1, high) };
-    }
-    low.into()
 }
 
 /// A refused request is refused a nanosecond before its `retry_after`, and allowed at it.
@@ -134,14 +64,15 @@ pub fn retry_is_exact<A: Algorithm>(make: impl Fn(Quota) -> A) {
     });
 }
 
-/// Between any two admitted requests' times of going, both counted, at most `bound` goes.
+/// Between the moments at which any two admitted requests go, the total cost is at most `bound`.
 /// `bound` is given the quota, the nanoseconds between the two, and the cost of the later.
 pub fn stays_within<A: Algorithm>(
     make: impl Fn(Quota) -> A,
     bound: fn(Quota, u64, u64) -> Fraction,
 ) {
     for_any_traffic(|quota, requests| {
-        let (mut key, mut gone) = (Key::new(&make, quota), Vec::new());
+        let mut key = Key::new(&make, quota);
+        let mut gone = Vec::new();
         for &(now, cost) in requests {
             let Decision { allowed: true, delay, .. } = key.check(now, cost) else { continue };
             gone.push((now + delay, cost));
@@ -158,19 +89,4 @@ pub fn stays_within<A: Algorithm>(
             }
         }
     });
-}
-
-/// A token bucket, stepped through its history in exact fractions.
-pub fn tokens(quota: Quota, history: &[(u64, u64)], now: u64) -> Fraction {
-    let (mut level, mut last) = (whole(quota.burst()), 0);
-    for &(time, cost) in history.iter().chain(&[(now, 0)]) {
-        level = whole(quota.burst()).min(level + refill(quota, time - last)) - whole(cost);
-        last = time;
-    }
-    level
-}
-
-/// The cost admitted at the times that `count`.
-pub fn spent(history: &[(u64, u64)], count: impl Fn(u64) -> bool) -> Fraction {
-    whole(history.iter().filter(|request| count(request.0)).map(|request| request.1).sum())
 }

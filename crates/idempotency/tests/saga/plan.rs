@@ -1,4 +1,4 @@
-//! A saga of steps a, b, c..., each of which goes as it is told to.
+//! A saga of steps a, b, c..., each of which succeeds, fails or panics as planned.
 
 use std::cell::RefCell;
 
@@ -8,21 +8,21 @@ use spec_kit::{Answer, call, inject_panic, note};
 pub const NAMES: [&str; 5] = ["a", "b", "c", "d", "e"];
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Goes {
-    Well,
+pub enum Behaviour {
+    Succeeds,
     Fails,
     Panics,
 }
 
 pub type Outcome = Result<usize, SagaError<String>>;
 
-impl Goes {
+impl Behaviour {
     /// Does `what`, or fails to.
     pub fn perform(self, what: String, log: &mut Vec<String>) -> Result<(), String> {
         note(format_args!("{what}: {self:?}"));
         log.push(what.clone());
         match self {
-            Self::Well => Ok(()),
+            Self::Succeeds => Ok(()),
             Self::Fails => Err(format!("{what} failed")),
             Self::Panics => inject_panic(),
         }
@@ -30,7 +30,7 @@ impl Goes {
 
     fn fault(self, step: &'static str, what: &str) -> Option<Fault<String>> {
         let cause = match self {
-            Self::Well => return None,
+            Self::Succeeds => return None,
             Self::Fails => Cause::Failed(format!("{what} failed")),
             Self::Panics => Cause::Panicked(String::new()),
         };
@@ -38,11 +38,11 @@ impl Goes {
     }
 }
 
-/// Each step is how its action goes, and how its undo does. It adds one to the value before it.
+/// A step is a pair: how its action behaves, and how its undo does. It adds one to the value before it.
 /// The log has each action's name, and each undo's with the value that it was given.
-pub fn run(plan: &[(Goes, Goes)]) -> (Answer<Outcome>, Vec<String>) {
+pub fn run(plan: &[(Behaviour, Behaviour)]) -> (Answer<Outcome>, Vec<String>) {
     let log = RefCell::new(Vec::new());
-    let perform = |goes: Goes, what| goes.perform(what, &mut log.borrow_mut());
+    let perform = |behaviour: Behaviour, what| behaviour.perform(what, &mut log.borrow_mut());
     let outcome = call("saga", || {
         saga(|steps| {
             plan.iter().zip(NAMES).try_fold(0, |before, (&(action, undo), name)| {
@@ -56,8 +56,8 @@ pub fn run(plan: &[(Goes, Goes)]) -> (Answer<Outcome>, Vec<String>) {
 }
 
 /// What `run` should give.
-pub fn expected(plan: &[(Goes, Goes)]) -> (Outcome, Vec<String>) {
-    let completed = plan.iter().take_while(|step| step.0 == Goes::Well).count();
+pub fn expected(plan: &[(Behaviour, Behaviour)]) -> (Outcome, Vec<String>) {
+    let completed = plan.iter().take_while(|step| step.0 == Behaviour::Succeeds).count();
     let mut log: Vec<_> =
         NAMES.iter().take(plan.len().min(completed + 1)).map(|name| name.to_string()).collect();
     let Some(reason) =
