@@ -46,6 +46,7 @@ impl<T: Clone, E: Clone> Idempotency<T, E> {
     }
 
     /// The number of stored records, including any that have expired but are not yet removed.
+    /// An operation that is still running may be counted or not.
     pub fn len(&self) -> usize {
         todo!()
     }
