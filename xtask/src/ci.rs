@@ -20,46 +20,47 @@ use crate::{Outcome, dependencies, servers, shipped, ui, verify};
 /// Returns whether the check passed, or an error if it could not be made.
 type Check = fn(&Repo) -> Result<bool>;
 
-/// The checks by name, in the order in which they start. The longest start early, so that none is
-/// left running alone at the end.
+/// The checks by name, in the order in which they start. The labs come last, since they are proved
+/// one at a time, and short jobs at the end keep both cores busy until the last is done.
 const CHECKS: [(&str, Check); 9] = [
     ("format", format),
     ("dependencies", dependencies::check),
-    ("labs", |repo| Ok(verify::run(repo, &verify::Options::default())? == Outcome::Success)),
     ("servers", |repo| Ok(servers::run(repo)? == Outcome::Success)),
     ("model-checks", |repo| Ok(shipped::model_check(repo, None)? == Outcome::Success)),
     ("growth", |repo| Ok(shipped::check_growth(repo, None)? == Outcome::Success)),
-    ("harness", harness),
     ("clippy", clippy),
+    ("harness", harness),
     ("rustdoc", rustdoc),
+    (LABS, |repo| Ok(verify::run(repo, &verify::Options::default())? == Outcome::Success)),
 ];
+const LABS: &str = "labs";
 
 /// How many checks run at once.
 const WORKERS: usize = 3;
 
 struct Finished {
-    name: &'static str,
+    job: String,
     passed: bool,
     time: Duration,
 }
 
 /// Runs every check, or only the one that is named.
 pub fn run(repo: &Repo, only: Option<&str>) -> Result<Outcome> {
-    let Some(only) = only else { return run_all() };
+    let Some(only) = only else { return run_all(repo) };
     let name = repo::choose("check", only, &CHECKS.map(|(name, _)| name.to_string()))?;
     let (_, check) = CHECKS.iter().find(|check| check.0 == name).expect("it was chosen from these");
     Ok(Outcome::of(check(repo)?))
 }
 
-fn run_all() -> Result<Outcome> {
+fn run_all(repo: &Repo) -> Result<Outcome> {
     // Some checks rebuild xtask, so the processes are started from a copy of it.
     let folder = tempfile::tempdir()?;
     let xtask = folder.path().join("xtask").with_extension(std::env::consts::EXE_EXTENSION);
     fs_err::copy(std::env::current_exe()?, &xtask)?;
 
-    let queue = Mutex::new(CHECKS.iter().map(|(name, _)| *name));
+    let queue = Mutex::new(jobs(repo)?.into_iter());
     let next = || queue.lock().expect("no worker panics").next();
-    let work = || std::iter::from_fn(next).map(|name| run_in_process(&xtask, name)).collect();
+    let work = || std::iter::from_fn(next).map(|job| run_in_process(&xtask, job)).collect();
     let results: Vec<Vec<_>> = thread::scope(|scope| {
         let workers = [(); WORKERS].map(|()| scope.spawn(work));
         workers.map(|worker| worker.join().expect("no worker panics")).into()
@@ -68,21 +69,28 @@ fn run_all() -> Result<Outcome> {
 
     ui::say("");
     for check in &finished {
-        ui::say(ui::summary_line(check.name, check.passed, check.time));
+        ui::say(ui::summary_line(&check.job, check.passed, check.time));
     }
     Ok(Outcome::of(finished.iter().all(|check| check.passed)))
 }
 
-fn run_in_process(xtask: &Path, name: &'static str) -> Result<Finished> {
-    ui::say(ui::faint(format!("Started: cargo xtask ci {name}")));
+/// The arguments of each xtask command that the checks are divided into.
+fn jobs(repo: &Repo) -> Result<Vec<String>> {
+    let checks = CHECKS.iter().filter(|check| check.0 != LABS);
+    let labs = Lab::names(repo)?.into_iter().map(|lab| format!("verify-labs {lab}"));
+    Ok(checks.map(|(name, _)| format!("ci {name}")).chain(labs).collect())
+}
+
+fn run_in_process(xtask: &Path, job: String) -> Result<Finished> {
+    ui::say(ui::faint(format!("Started: cargo xtask {job}")));
     let start = Instant::now();
     let mut log = tempfile::tempfile()?;
     let mut command = Command::new(xtask);
-    command.args(["ci", name]).stdin(Stdio::null());
+    command.args(job.split(' ')).stdin(Stdio::null());
     let passed = succeeds(command.stdout(log.try_clone()?).stderr(log.try_clone()?))?;
     log.rewind()?;
-    ui::say(format!("\n{}\n{}", ui::strong(format!("== {name}")), io::read_to_string(log)?));
-    Ok(Finished { name, passed, time: start.elapsed() })
+    ui::say(format!("\n{}\n{}", ui::strong(format!("== {job}")), io::read_to_string(log)?));
+    Ok(Finished { job, passed, time: start.elapsed() })
 }
 
 fn format(repo: &Repo) -> Result<bool> {

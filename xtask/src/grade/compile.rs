@@ -81,7 +81,7 @@ impl Drop for Progress {
 pub enum Profile {
     /// The quickest to build.
     Unoptimised,
-    /// Lightly optimised, so that specs with large inputs are quick to run.
+    /// As the attempt's manifest says, which is lightly optimised if the lab asks for that.
     Dev,
     /// Optimised, for a program whose speed is shown.
     Release,
@@ -149,6 +149,8 @@ impl<'a> Target<'a> {
             cargo(self.folder, "build --message-format json-diagnostic-rendered-ansi");
         command.args(arguments).arg("--target-dir");
         command.arg(self.repo.labs_target(backend));
+        // An attempt is built again after every small change, whatever suits the other builds.
+        command.env("CARGO_INCREMENTAL", "1");
         backend.select(command.env("GROUNDWORK_SOURCE", &self.source))?;
         let mut log = tempfile::tempfile()?;
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(log.try_clone()?);

@@ -43,6 +43,10 @@ pub struct Lab {
     /// Whether no solution that computes with floats can pass.
     #[serde(default)]
     pub exact_arithmetic: bool,
+    /// Whether attempts are built with light optimisation. That triples the time to compile, so it
+    /// is only for a lab whose specs have inputs large enough to repay it.
+    #[serde(default)]
+    pub optimised: bool,
     /// Each stage's hints, from a nudge to nearly the answer.
     pub hints: BTreeMap<Stage, Vec<String>>,
     /// Hints for one spec or one module of specs, by its name. They take the place of its stage's.

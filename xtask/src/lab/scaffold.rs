@@ -182,9 +182,8 @@ demo-kit = {{ path = {demo_kit}, optional = true }}
 {dependencies}
 [dev-dependencies]
 {dev_dependencies}
-# Enough to make the specs quick to run, and still quick to build.
 [profile.dev]
-opt-level = 1
+opt-level = {opt_level}
 debug = false
 
 [profile.dev.package."*"]
@@ -195,6 +194,7 @@ debug = false
 unexpected_cfgs = {unexpected_cfgs}
 "#,
         command = lab.command(),
+        opt_level = if lab.optimised { 1 } else { 0 },
         unexpected_cfgs = root["workspace"]["lints"]["rust"]["unexpected_cfgs"],
         demo_kit = dependency(&root, "demo-kit", up)?["path"],
         library = lab.crate_name.replace('-', "_"),

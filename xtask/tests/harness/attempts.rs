@@ -86,7 +86,7 @@ fn cargo_xtask_works_in_any_folder_of_an_attempt() {
     for folder in ["", "src", "tests/lab"] {
         let mut cargo = Command::new(env!("CARGO"));
         cargo.args(["xtask", "lab", "lru"]).current_dir(sandbox.path(&attempt).join(folder));
-        Reply::of(&mut cargo).is(0, &[r#""lab", "lru""#]);
+        Reply::of(cargo.env_remove("CARGO_ALIAS_XTASK")).is(0, &[r#""lab", "lru""#]);
     }
 }
 
@@ -115,15 +115,16 @@ fn changed_specs_and_snapshots_are_set_aside_and_restored() {
 #[test]
 #[ignore = "slow; `cargo xtask ci` runs it"]
 fn watch_does_not_miss_a_save_during_a_run() {
-    let (sandbox, attempt) = Sandbox::with_attempt();
+    let sandbox = Sandbox::new();
+    let attempt = sandbox.start("saga");
     // While its spec runs, this code saves the solution over itself.
     sandbox.solve(&attempt);
-    let cache = format!("{attempt}/src/cache.rs");
-    let save = r#"std::fs::copy("../../lru/solution/cache.rs", "src/cache.rs").unwrap(); todo!();"#;
-    sandbox.edit(&cache, "Self { index:", &format!("{save} Self {{ index:"));
+    let save = r#"std::fs::copy("../../saga/solution/saga.rs", "src/saga.rs").unwrap(); todo!();"#;
+    let line = "let body_result =";
+    sandbox.edit(&format!("{attempt}/src/saga.rs"), line, &format!("{save} {line}"));
 
     let mut watch =
-        sandbox.command("lab lru --watch --json").stdout(Stdio::piped()).spawn().unwrap();
+        sandbox.command("lab saga --watch --json").stdout(Stdio::piped()).spawn().unwrap();
     let reports = BufReader::new(watch.stdout.take().unwrap()).lines();
     let passed = |line: String| serde_json::from_str::<Value>(&line).unwrap()["passed"] == true;
     assert_eq!(reports.map(|line| passed(line.unwrap())).collect::<Vec<_>>(), [false, true]);

@@ -118,7 +118,7 @@ fn the_real_cause_is_named() {
         ],
     );
 
-    let attempt = sandbox.json("lab leaky-bucket")["attempt"].as_str().unwrap().to_string();
+    let attempt = sandbox.start("leaky-bucket");
     let reference = sandbox.read("labs/leaky-bucket/solution/leaky_bucket.rs");
     let in_floats = reference.replace(
         "ticks.div_ceil(self.quota.count().into())",

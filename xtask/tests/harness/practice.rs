@@ -159,21 +159,21 @@ fn two_machines_and_newer_labs_merge_without_a_conflict() {
     home.commit();
     let away = home.clone_with_git();
     for machine in [&home, &away] {
-        run(machine, "lab lru").is(0, &[]);
-        run(machine, "lab lru --give-up").is(0, &[]);
+        run(machine, "lab saga").is(0, &[]);
+        run(machine, "lab saga --give-up").is(0, &[]);
     }
-    let open = away.json("lab lru")["attempt"].as_str().unwrap().to_string();
+    let open = away.start("saga");
     away.commit();
-    let basics = "crates/lru/tests/lab/basics.rs";
+    let basics = "crates/idempotency/tests/saga/basics.rs";
     home.write(
         basics,
-        &(home.read(basics) + "/// New.\n#[test]\nfn added() { Cache::with(1, [(1, 1)]); }\n"),
+        &(home.read(basics) + "/// New.\n#[test]\nfn added() { run(&[(Fails, Fails)]); }\n"),
     );
     home.commit();
 
     away.git(&["pull", "--no-rebase", "--no-edit"]);
     assert_eq!(away.read(LOG).matches("gave up").count(), 2);
-    run(&away, "lab lru").is(1, &["new specs since this attempt began: basics::added"]);
+    run(&away, "lab saga").is(1, &["new specs since this attempt began: basics::added"]);
 
     away.solve(&open);
     away.commit();

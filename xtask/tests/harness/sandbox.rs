@@ -63,8 +63,13 @@ impl Sandbox {
     /// A sandbox with an open attempt at the `lru` lab, and that attempt's folder.
     pub fn with_attempt() -> (Self, String) {
         let sandbox = Self::new();
-        let folder = sandbox.json("lab lru")["attempt"].as_str().unwrap().into();
+        let folder = sandbox.start("lru");
         (sandbox, folder)
+    }
+
+    /// Starts an attempt at `lab`, and returns its folder.
+    pub fn start(&self, lab: &str) -> String {
+        self.json(&format!("lab {lab}"))["attempt"].as_str().unwrap().into()
     }
 
     pub fn path(&self, relative: impl AsRef<Path>) -> PathBuf {
@@ -85,11 +90,14 @@ impl Sandbox {
         self.write(relative, &text.replacen(old, new, 1));
     }
 
-    /// Copies the reference solution of the `lru` lab into an attempt.
+    /// Copies its lab's reference solution into an attempt.
     pub fn solve(&self, attempt: &str) {
-        for file in ["cache.rs", "shared.rs"] {
-            let solution = self.read(&format!("labs/lru/solution/{file}"));
-            self.write(&format!("{attempt}/src/{file}"), &solution);
+        // An attempt's name is its lab's, followed by a date, a time and some letters.
+        let lab = attempt.trim_start_matches("labs/attempts/").rsplitn(4, '-').last().unwrap();
+        for file in fs::read_dir(self.path(format!("labs/{lab}/solution"))).unwrap() {
+            let file = file.unwrap();
+            let solution = fs::read(file.path()).unwrap();
+            fs::write(self.path(attempt).join("src").join(file.file_name()), solution).unwrap();
         }
     }
 
