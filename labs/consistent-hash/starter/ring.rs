@@ -8,7 +8,8 @@ use std::num::NonZeroU16;
 
 /// Maps keys to nodes, so that few keys move when the nodes change. Placement depends only on the
 /// set of nodes. A node is identified by its name, `node.as_ref()`, and has many points (virtual
-/// nodes) on the ring. A name may be any text.
+/// nodes) on the ring. A name may be any text. A key belongs to the node of the next point round
+/// the ring from the key's hash.
 ///
 /// Placement must be the same in every process, also if two points get the same position. A lookup, and
 /// adding a node, must not go through all the points or nodes, and memory must not grow as nodes come and
@@ -19,7 +20,8 @@ pub struct Ring<N> {
 }
 
 impl<N: AsRef<str> + Clone> Ring<N> {
-    /// An empty ring, with enough points (virtual nodes) per node to spread keys evenly.
+    /// An empty ring, with enough points (virtual nodes) per node to spread keys evenly: of five
+    /// nodes, the worst is on average within 9% of its fair share. That takes several hundred.
     #[allow(clippy::new_without_default)]
     pub fn new() -> Self {
         todo!()
