@@ -25,7 +25,12 @@ fn expired_records_do_not_pile_up() {
 /// Calls of every kind remove expired records, also when none of them stores a result.
 #[test]
 fn any_traffic_removes_expired_records() {
-    for traffic in ["replays", "retryable failures"] {
+    let kinds = [
+        ("replays", "other", None),
+        ("retryable failures", "failing", None),
+        ("mismatches", "other", Some("another payload")),
+    ];
+    for (traffic, scope, payload) in kinds {
         spec_kit::clear_trace();
         let store = Store::new();
         note("20,000 different keys; 23 h later, 500 more; then 1 h passes");
@@ -34,12 +39,12 @@ fn any_traffic_removes_expired_records() {
         (0..500).for_each(|id| _ = store.run_other(id));
         store.clock.advance(Duration::from_hours(1));
         note(format_args!("100,000 {traffic}, on 500 keys, 100ms apart"));
-        let scope = if traffic == "replays" { "other" } else { "failing" };
         for id in (0..500).cycle().take(100_000) {
             store.clock.advance(Duration::from_millis(100));
-            _ = store
-                .inner
-                .run(Key::new(scope, &id.to_string()), || Err(Failure::Retryable("down")));
+            let id = id.to_string();
+            let key = Key::new(scope, &id);
+            let key = payload.map_or(key, |payload| key.with_payload(payload));
+            _ = store.inner.run(key, || Err(Failure::Retryable("down")));
         }
         call("len()", || store.inner.len())
             .satisfies("about 500", |len| (500..=1_000).contains(len));

@@ -1,7 +1,7 @@
 //! Every call is O(1), and memory follows the entries.
 
 use crate::Subject;
-use spec_kit::{Counted, note, require, stays_flat};
+use spec_kit::{Counted, memory_stays_level, note, require, stays_flat};
 
 fn full<K: std::hash::Hash + Eq + Clone>(size: usize, key: fn(usize) -> K) -> Subject<K, usize> {
     let mut cache = Subject::new(size);
@@ -49,6 +49,29 @@ fn memory_does_not_grow_with_use() {
     });
     let grown = usage.bytes_current;
     require(grown < 100_000, "about the same memory as before", format!("{grown} bytes more"));
+}
+
+/// Memory follows the entries also in a cache that is far from full, and so never evicts.
+#[test]
+fn spare_capacity_is_not_used_up() {
+    type Step = fn(&mut Subject<usize, usize>, usize);
+    let steps: [(&str, Step); 4] = [
+        ("get", |cache, round| _ = cache.get(&(round % 100))),
+        ("put of a present key", |cache, round| _ = cache.put(round % 100, 0)),
+        ("put of a new key, and remove", |cache, round| {
+            cache.put(100 + round, 0);
+            cache.remove(&(100 + round));
+        }),
+        ("put of a new key, and pop", |cache, round| {
+            cache.put(100 + round, 0);
+            cache.pop();
+        }),
+    ];
+    for (name, step) in steps {
+        let mut cache = full(100, |number| number);
+        cache.resize(1_000_000);
+        memory_stays_level(&format!("{name}, on 100 entries in a cache of 1,000,000"), cache, step);
+    }
 }
 
 /// An entry leaves nothing behind, however often it was accessed and however it leaves.

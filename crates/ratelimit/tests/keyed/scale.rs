@@ -4,11 +4,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
-use ratelimit::TokenBucket;
+use ratelimit::{Clock, Keyed, ManualClock, TokenBucket};
 use spec_kit::{call, memory_stays_level, note, require};
 
 use crate::spy::Spy;
-use crate::support::bucket;
+use crate::support::{bucket, quota};
 use crate::traced::Limiter;
 
 /// Keys that have recovered are swept by ordinary calls, so one-off keys do not pile up for ever.
@@ -79,8 +79,7 @@ fn throttled_keys_do_not_block_the_sweep() {
     }
 }
 
-/// Memory follows the keys, not the requests. When a flood of keys has been swept, the room that they
-/// took is given back, which removing entries from a `HashMap` does not do by itself.
+/// Memory follows the keys, not the requests.
 #[test]
 fn memory_follows_the_keys() {
     for (traffic, quota, millis) in [("refused", "1/day", 1), ("never idle", "2/s", 500)] {
@@ -93,12 +92,29 @@ fn memory_follows_the_keys() {
             },
         );
     }
+}
+
+/// When a flood of keys has been swept, the room that they took is given back, in every collection
+/// that held them. Removing entries from a `HashMap` or a queue does not do that by itself.
+#[test]
+fn memory_comes_back_after_a_flood() {
+    // Small keys show room that is kept for states, and large ones room that is kept for keys.
+    require_memory_comes_back::<1>();
+    require_memory_comes_back::<16>();
+}
+
+fn require_memory_comes_back<const WORDS: usize>() {
     spec_kit::clear_trace();
-    let limiter = Limiter::new("1/min");
+    note(format_args!("a token bucket of 1/min for each key of {} bytes", 4 * WORDS));
+    let clock = ManualClock::new();
+    let keyed = Keyed::with_clock(TokenBucket::new(quota("1/min")), Clock::from(&clock));
     note("50,000 different keys at once, then 200,000 calls on 1,000 of them, 10ms apart");
     let usage = allocation_counter::measure(|| {
-        limiter.traffic(0..50_000, 0);
-        limiter.traffic((0..1_000).cycle().take(200_000), 10);
+        (0..50_000_u32).for_each(|key| _ = keyed.check(&[key; WORDS]));
+        for key in (0..1_000).cycle().take(200_000) {
+            clock.advance(Duration::from_millis(10));
+            _ = keyed.check(&[key; WORDS]);
+        }
     });
     require(
         usage.bytes_current < usage.bytes_max as i64 / 4,
