@@ -23,7 +23,8 @@ pub struct Idempotency<T, E> {
 
 impl<T: Clone, E: Clone> Idempotency<T, E> {
     /// An empty store, which takes the time from `clock.now()`. A `Time` can be compared, and a
-    /// `Duration` added to it. The clock never goes back, and only an operation can panic.
+    /// `Duration` added to it. The clock never goes back or nears `Time::MAX`, and only an operation
+    /// can panic.
     pub fn with_clock(clock: Clock) -> Self {
         todo!()
     }

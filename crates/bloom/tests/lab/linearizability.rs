@@ -6,7 +6,7 @@
 use bloom::{Shape, SharedFilter};
 use proptest::prelude::*;
 use proptest::sample::select;
-use spec_kit::{Model, Programs, Recorder, Subject, act, call};
+use spec_kit::{Model, Program, Programs, Recorder, Subject, act, call};
 
 use crate::naive::{Call, positions};
 
@@ -114,4 +114,24 @@ fn an_insert_is_seen_once_it_has_returned() {
         max_threads: 3,
         last_calls: (0..ITEMS).map(|item| (Call::Contains, item)).collect(),
     });
+}
+
+/// A new item is told that it was new, also when another item sets one of its bits at the same time.
+#[test]
+fn a_shared_bit_does_not_hide_a_new_item() {
+    let (items, rate) = (4, 0.1);
+    let shape = Shape::new(items, rate).unwrap();
+    for bit in positions(&shape, 0_u64) {
+        let sharing = (1..10_000_u64).filter(|&other| positions(&shape, other).contains(&bit));
+        for other in sharing.take(2) {
+            let program = Program::<Filter> {
+                seed: 0,
+                setup: (items, rate),
+                before: Vec::new(),
+                threads: vec![vec![(Call::Insert, 0)], vec![(Call::Insert, other)]],
+                after: vec![(Call::Contains, 0), (Call::Contains, other)],
+            };
+            spec_kit::linearizable_program(program, 150);
+        }
+    }
 }

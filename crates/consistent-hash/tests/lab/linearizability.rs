@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use consistent_hash::{Ring, SharedRing};
 use proptest::prelude::*;
 use proptest::sample::select;
-use spec_kit::{Model, Programs, Recorder, Subject, act, call, expect_answer, note};
+use spec_kit::{Model, Program, Programs, Recorder, Subject, act, call, expect_answer, note};
 
 use crate::shared::{Change, NAMES, any_changes};
 use crate::traced::{replicas, ring_with_points};
@@ -118,4 +118,21 @@ fn every_call_is_atomic() {
         max_threads: 3,
         last_calls: KEYS.map(Call::Get).into_iter().chain([read_nodes]).collect(),
     });
+}
+
+/// A reader that has seen a ring never sees an older one, however many updates overtake its lookups.
+#[test]
+fn a_reader_never_goes_back() {
+    let replace = |old, new| Call::Update {
+        changes: vec![Change::Remove(old), Change::Add(new)],
+        is_slow: false,
+    };
+    let program = Program::<Shared> {
+        seed: 0,
+        setup: 1,
+        before: Vec::new(),
+        threads: vec![vec![replace("a", "b"), replace("b", "c")], vec![Call::Get("x"); 2]],
+        after: Vec::new(),
+    };
+    spec_kit::linearizable_program(program, 3_000);
 }

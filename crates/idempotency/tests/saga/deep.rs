@@ -8,7 +8,8 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use spec_kit::{call, expect, note};
 
-/// How an action, an undo or a body ends. Each error and each panic has a text of its own.
+/// How an action, an undo or a body ends. An error or a panic has a text of its own, unless its
+/// name ends in `Alike`.
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Behaviour {
     Succeeds,
@@ -16,6 +17,8 @@ enum Behaviour {
     /// It fails with the same error as any other that ends this way.
     FailsAlike,
     Panics,
+    /// It panics with the same message as any other that ends this way.
+    PanicsAlike,
 }
 
 impl Behaviour {
@@ -23,7 +26,8 @@ impl Behaviour {
         match self.cause(what) {
             None => Ok(()),
             Some(Cause::Failed(error)) => Err(error),
-            Some(_) => resume_unwind(Box::new(format!("{what} panicked"))),
+            Some(Cause::Panicked(message)) => resume_unwind(Box::new(message)),
+            Some(other) => unreachable!("no behaviour ends with {other:?}"),
         }
     }
 
@@ -32,6 +36,7 @@ impl Behaviour {
             Self::Succeeds => None,
             Self::Fails => Some(Cause::Failed(format!("{what} failed"))),
             Self::FailsAlike => Some(Cause::Failed("down".into())),
+            Self::PanicsAlike => Some(Cause::Panicked("a bug".into())),
             Self::Panics => Some(Cause::Panicked(format!("{what} panicked"))),
         }
     }
@@ -136,8 +141,9 @@ fn compare(body: Body, plan: &[Step]) {
 fn agrees_with_the_model_for_any_body() {
     use Behaviour::*;
     let name = select(vec!["a", "a", "b", "", Fault::<String>::BETWEEN_STEPS]);
-    let action = prop_oneof![15 => Just(Succeeds), 1 => select(vec![Fails, FailsAlike, Panics])];
-    let undo = prop_oneof![Just(Succeeds), select(vec![Fails, FailsAlike, Panics])];
+    let fault = || select(vec![Fails, FailsAlike, Panics, PanicsAlike]);
+    let action = prop_oneof![15 => Just(Succeeds), 1 => fault()];
+    let undo = prop_oneof![Just(Succeeds), fault()];
     let step = (name, action, undo).prop_map(|(name, action, undo)| Step { name, action, undo });
     let body =
         any::<[bool; 2]>().prop_map(|[ignores_failures, panics]| Body { ignores_failures, panics });
@@ -154,10 +160,11 @@ fn agrees_with_the_model_for_any_body() {
 /// A saga of a thousand steps undoes every one, and reports every undo that failed.
 #[test]
 fn a_long_saga_is_undone_whole() {
-    let mut plan =
-        vec![Step { name: "a", action: Behaviour::Succeeds, undo: Behaviour::FailsAlike }; 1_000];
+    for undo in [Behaviour::FailsAlike, Behaviour::PanicsAlike] {
+    let mut plan = vec![Step { name: "a", action: Behaviour::Succeeds, undo }; 1_000];
     plan.push(Step { name: "b", action: Behaviour::Fails, undo: Behaviour::Succeeds });
     compare(Body { ignores_failures: false, panics: false }, &plan);
+}
 }
 
 /// The number of steps is not limited by the stack.

@@ -158,6 +158,16 @@ fn uneven_use_is_constant_time() {
         round.measure("remove", || cache.remove(&first));
         cache.remove(&second);
     });
+    let traffic = "a new key is removed, and the next victim is popped and comes back";
+    cost.check(traffic, unevenly_used, |cache, round| {
+        let new = Counted(round.size);
+        cache.put(new.clone(), 0);
+        cache.remove(&new);
+        let mut victim = None;
+        round.measure("pop", || victim = cache.pop());
+        let (key, value) = victim.expect("the cache has entries");
+        (0..4).for_each(|_| _ = cache.put(key.clone(), value));
+    });
     let with_two_on_top = |size: usize| {
         let mut cache = unevenly_used(size);
         for key in [size, size + 1].map(Counted) {
