@@ -161,10 +161,10 @@ fn agrees_with_the_model_for_any_body() {
 #[test]
 fn a_long_saga_is_undone_whole() {
     for undo in [Behaviour::FailsAlike, Behaviour::PanicsAlike] {
-    let mut plan = vec![Step { name: "a", action: Behaviour::Succeeds, undo }; 1_000];
-    plan.push(Step { name: "b", action: Behaviour::Fails, undo: Behaviour::Succeeds });
-    compare(Body { ignores_failures: false, panics: false }, &plan);
-}
+        let mut plan = vec![Step { name: "a", action: Behaviour::Succeeds, undo }; 1_000];
+        plan.push(Step { name: "b", action: Behaviour::Fails, undo: Behaviour::Succeeds });
+        compare(Body { ignores_failures: false, panics: false }, &plan);
+    }
 }
 
 /// The number of steps is not limited by the stack.
