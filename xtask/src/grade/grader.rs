@@ -2,19 +2,23 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::thread;
+use std::sync::Mutex;
+use std::{iter, thread};
 
 use anyhow::{Context, Result};
 
 use super::compile::{Build, Profile, Progress, Target};
 use super::runner::Runner;
-use super::specs::Spec;
+use super::specs::{Kind, Spec};
 use super::stage::{Stage, Status};
 use super::usage::{self, Usage};
 use super::verdict::{Failure, Problem, StageResult, Verdict};
 use crate::cargo::Backend;
 use crate::lab::Lab;
 use crate::repo::Repo;
+
+/// How many specs of the later stages run at once.
+const WORKERS: usize = 2;
 
 /// Grades the code in one folder. It makes each build only when a spec first needs it, so that
 /// the first verdict does not wait for the model checkers.
@@ -67,34 +71,72 @@ impl<'a> Grader<'a> {
 
     /// Returns how many specs passed, and the failure of the next one if there was any.
     fn run_stage(&mut self, specs: &[Spec]) -> Result<(usize, Option<Box<Failure>>)> {
-        for (passed, spec) in specs.iter().enumerate() {
-            self.build_in_parallel(spec.kind.backends())?;
-            if let Some(failure) = self.run_spec(spec)? {
-                return Ok((passed, Some(failure)));
+        let mut passed = 0;
+        for specs in specs.chunk_by(|one, next| one.kind == next.kind) {
+            self.build_in_parallel(specs[0].kind.backends())?;
+            // The early stages are quick, and a stopwatch should have the machine to itself.
+            let alone = specs[0].stage < Stage::Threads || specs[0].kind == Kind::Growth;
+            let workers = if alone { 1 } else { WORKERS };
+            if let Some((index, failure)) = self.first_failure(specs, workers) {
+                return Ok((passed + index, Some(failure?)));
             }
+            passed += specs.len();
         }
-        Ok((specs.len(), None))
+        Ok((passed, None))
+    }
+
+    /// Runs `specs`, whose builds are made, on several threads. Returns the earliest in the list that
+    /// fails, with its index, so the verdict does not depend on which of them ends first.
+    fn first_failure(
+        &self,
+        specs: &[Spec],
+        workers: usize,
+    ) -> Option<(usize, Result<Box<Failure>>)> {
+        let queue = Mutex::new(specs.iter().enumerate());
+        let next = || queue.lock().expect("no worker panics").next();
+        let work = || {
+            let failure = iter::from_fn(next).find_map(|(index, spec)| {
+                let mut backends = spec.kind.backends().iter();
+                let failure = backends.find_map(|&backend| self.run_on(spec, backend).transpose());
+                Some((index, failure?))
+            });
+            // After a failure, the specs that have not started are left out.
+            while next().is_some() {}
+            failure
+        };
+        thread::scope(|scope| {
+            let workers: Vec<_> = (0..workers).map(|_| scope.spawn(work)).collect();
+            let failures =
+                workers.into_iter().filter_map(|it| it.join().expect("no worker panics"));
+            failures.min_by_key(|(index, _)| *index)
+        })
     }
 
     /// Runs one spec on each of its builds in turn. Returns `None` if it passes on all of them.
     pub fn run_spec(&mut self, spec: &Spec) -> Result<Option<Box<Failure>>> {
         for &backend in spec.kind.backends() {
             self.build_in_parallel(&[backend])?;
-            if let Some(problem) = self.problem_before_running(backend) {
-                return Ok(Some(Failure::before_any_spec(spec.stage, backend, problem)));
-            }
-            let program = self.builds[&backend].programs.first();
-            let program = program.context("cargo built no test program")?;
-            let spinning = self.first_usage(Usage::is_spinning);
-            let runner = Runner { program, folder: self.target.folder, backend, spinning };
-            if let Some(mut failure) = runner.run(spec)? {
-                if self.target.lab.exact_arithmetic && failure.status() == Status::Failed {
-                    failure.float = self.first_usage(Usage::is_float);
-                }
+            if let Some(failure) = self.run_on(spec, backend)? {
                 return Ok(Some(failure));
             }
         }
         Ok(None)
+    }
+
+    /// Runs one spec on a build that has been made.
+    fn run_on(&self, spec: &Spec, backend: Backend) -> Result<Option<Box<Failure>>> {
+        if let Some(problem) = self.problem_before_running(backend) {
+            return Ok(Some(Failure::before_any_spec(spec.stage, backend, problem)));
+        }
+        let program = self.builds[&backend].programs.first();
+        let program = program.context("cargo built no test program")?;
+        let spinning = self.first_usage(Usage::is_spinning);
+        let runner = Runner { program, folder: self.target.folder, backend, spinning };
+        let Some(mut failure) = runner.run(spec)? else { return Ok(None) };
+        if self.target.lab.exact_arithmetic && failure.status() == Status::Failed {
+            failure.float = self.first_usage(Usage::is_float);
+        }
+        Ok(Some(failure))
     }
 
     /// Looks for a reason why no spec can run on this build.
