@@ -58,10 +58,11 @@ fn a_panic_hands_the_key_to_one_waiter() {
 /// An operation keeps its key however long it takes. Only a recorded result expires.
 #[test]
 fn a_running_operation_does_not_expire() {
-    note("24 duplicates arrive while the first operation runs; it takes 100 h, amid other traffic");
+    note("24 duplicates arrive while the first operation runs; it takes days, amid other traffic");
     let (store, _) = duplicates_of(|store| {
         store.clock.advance(Duration::from_hours(100));
-        (0..5_000).for_each(|number| _ = store.run_other(number));
+        // Few records are unexpired at once, so that a store which scans them is not taken for hung.
+        (0..5_000).for_each(|number| store.run_other_at_steady_size(20, number));
         Ok(1)
     });
     store.has_run(1);
