@@ -1,7 +1,7 @@
 //! Generated programs for several threads, against the model in `naive.rs`.
 
 use proptest::prelude::*;
-use spec_kit::{Model, Programs, Recorder, Subject, expect_answer};
+use spec_kit::{Model, Program, Programs, Recorder, Subject, expect_answer};
 
 use crate::naive::Naive;
 use crate::traced::{Call, Counter};
@@ -57,4 +57,21 @@ fn every_call_is_atomic() {
         max_threads: 3,
         last_calls: vec![(0, Call::Count), (0, Call::CountLast(1)), (6, Call::Count)],
     });
+}
+
+/// A count that includes a thread's later hits includes its earlier ones too, even if they are kept
+/// in different places.
+#[test]
+fn a_count_skips_no_earlier_hit() {
+    let one_then_two = [(2, Call::Hit), (2, Call::Add(2))];
+    for hits in [one_then_two, [one_then_two[1], one_then_two[0]]] {
+        let program = Program::<Counter> {
+            seed: 0,
+            setup: 3,
+            before: hits.to_vec(),
+            threads: vec![vec![(2, Call::Count)], hits.to_vec()],
+            after: vec![(2, Call::Count)],
+        };
+        spec_kit::linearizable_program(program, 150);
+    }
 }
