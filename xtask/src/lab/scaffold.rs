@@ -190,6 +190,13 @@ debug = false
 opt-level = 0
 debug = false
 
+# The specs spend much of their time in the step counter and in shuttle's scheduler.
+[profile.dev.package.spec-probes]
+opt-level = 3
+
+[profile.dev.package.shuttle-engine]
+opt-level = 1
+
 [lints.rust]
 unexpected_cfgs = {unexpected_cfgs}
 "#,

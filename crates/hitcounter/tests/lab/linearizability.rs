@@ -63,8 +63,8 @@ fn every_call_is_atomic() {
 /// in different places.
 #[test]
 fn a_count_skips_no_earlier_hit() {
-    let one_then_two = [(2, Call::Hit), (2, Call::Add(2))];
-    for hits in [one_then_two, [one_then_two[1], one_then_two[0]]] {
+    let (one_hit, two_hits) = ((2, Call::Hit), (2, Call::Add(2)));
+    for hits in [[one_hit, two_hits], [two_hits, one_hit]] {
         let program = Program::<Counter> {
             seed: 0,
             setup: 3,

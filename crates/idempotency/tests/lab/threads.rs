@@ -61,7 +61,8 @@ fn a_running_operation_does_not_expire() {
     note("24 duplicates arrive while the first operation runs; it takes days, amid other traffic");
     let (store, _) = duplicates_of(|store| {
         store.clock.advance(Duration::from_hours(100));
-        // Few records are unexpired at once, so that a store which scans them is not taken for hung.
+        // Only 20 records are unexpired at once. With thousands, a store that scans them all would
+        // be so slow that it was reported as hung.
         (0..5_000).for_each(|number| store.run_other_at_steady_size(20, number));
         Ok(1)
     });
